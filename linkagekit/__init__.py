@@ -1,0 +1,1 @@
+"""Record linkage and record-linkage experiments, from small parts that compose."""

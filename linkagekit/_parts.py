@@ -1,0 +1,56 @@
+"""How workflows check, clone, seed and fit the parts that they are given."""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import pandas as pd
+from sklearn.base import clone
+
+from linkagekit.errors import InputError
+
+T = TypeVar("T")
+
+
+def check_part(part: object, method: str, role: str) -> None:
+    """Refuse a part that lacks its protocol's method."""
+    if isinstance(part, type):
+        raise InputError(f"Pass a {role}, not its class: write {part.__name__}().")
+    if not callable(getattr(part, method, None)):
+        raise InputError(f"{part!r} is not a {role}: give it a {method}() method.")
+
+
+def derive_seed(*keys: object) -> int:
+    """Make a 31-bit seed from plain Python values, the same in every process."""
+    digest = hashlib.sha256("\0".join(map(str, keys)).encode()).digest()
+    return int.from_bytes(digest[:4], "big") >> 1
+
+
+def clone_part(part: T, seed: int | None = None) -> T:
+    """Copy a part; give ``seed`` to each ``seed`` or ``random_state`` that was left as None."""
+    copy: Any = clone(part, safe=False)
+    if seed is not None:
+        names = ("seed", "random_state")
+        if hasattr(copy, "get_params") and hasattr(copy, "set_params"):
+            unset = (key for key, value in copy.get_params().items() if value is None)
+            copy.set_params(**{key: seed for key in unset if key.split("__")[-1] in names})
+        else:
+            for name in names:
+                if getattr(copy, name, 0) is None:
+                    object.__setattr__(copy, name, seed)  # also reaches frozen dataclasses
+    cloned: T = copy
+    return cloned
+
+
+def fit_part(
+    part: T,
+    left: pd.DataFrame,
+    right: pd.DataFrame | None,
+    fields: Mapping[str, str] | None,
+    seed: int | None = None,
+) -> T:
+    """Return a clone of a corruptor, blocker or comparator, fitted if it has ``fit``."""
+    copy = clone_part(part, seed)
+    if hasattr(copy, "fit"):
+        copy.fit(left, right, fields=None if fields is None else dict(fields))
+    return copy

@@ -1,0 +1,1 @@
+"""String measures in bulk, phonetic codes and name lists."""

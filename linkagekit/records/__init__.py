@@ -1,0 +1,6 @@
+"""Reading tables, the kinds of field, and the rule that normalises values."""
+
+from linkagekit.records._infer import infer_fields
+from linkagekit.records._normalise import normalise
+
+__all__ = ["infer_fields", "normalise"]

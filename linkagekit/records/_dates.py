@@ -1,0 +1,101 @@
+"""Reading dates as people write them.
+
+A normalised date is ``YYYYMMDD``, or ``YYYYMM`` or ``YYYY`` when the rest is unknown. Text, not
+``datetime64``, so that old, partial and invalid dates can all be compared.
+"""
+
+import calendar
+import re
+from collections.abc import Iterable
+
+from linkagekit._strings._text import fold, words
+
+_MONTH_NAMES = (
+    "january february march april may june july august september october november december"
+)
+MONTHS = tuple(_MONTH_NAMES.split())
+_TIME = re.compile(r"[t ]\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$")
+_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?))?)?[-/. ?x]*")
+_YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
+_TOKENS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
+
+
+def is_calendar_date(year: int, month: int, day: int) -> bool:
+    return (
+        1 <= year <= 9999 and 1 <= month <= 12 and 1 <= day <= calendar.monthrange(year, month)[1]
+    )
+
+
+def is_valid(date: str) -> bool:
+    """Tell whether a normalised date is a real one, whole or in part."""
+    if not (date.isascii() and date.isdigit() and len(date) in (4, 6, 8)):
+        return False
+    return is_calendar_date(int(date[:4]), int(date[4:6] or 1), int(date[6:] or 1))
+
+
+def _without_time(text: str) -> str:
+    return _TIME.sub("", fold(text))
+
+
+def _year_last(text: str) -> tuple[str, str, str] | None:
+    if found := _YEAR_LAST.fullmatch(text):
+        return found[1], found[2], found[3]
+    # Eight digits end in the year when they can't begin with it, as in 31011980.
+    if len(text) == 8 and text.isascii() and text.isdigit() and text[4:6] in ("18", "19", "20"):
+        first, second = int(text[:2]), int(text[2:4])
+        if 1 <= min(first, second) <= 12 and max(first, second) <= 31:
+            return text[:2], text[2:4], text[4:]
+    return None
+
+
+def date_order(texts: Iterable[str]) -> str | None:
+    """Say how a column orders day and month: ``dmy``, ``mdy``, ``unknown``, or None if moot."""
+    day_first = month_first = either = total = 0
+    for text in texts:
+        total += 1
+        if parts := _year_last(_without_time(text)):
+            first, second = int(parts[0]), int(parts[1])
+            day_first += first > 12 >= second
+            month_first += second > 12 >= first
+            either += first != second and max(first, second) <= 12
+    if day_first > 4 * month_first:
+        return "dmy"
+    if month_first > 4 * day_first:
+        return "mdy"
+    # A stray value or two in a year-first column is damage, not a second format.
+    return "unknown" if either > total / 50 else None
+
+
+def _join(year: str, month: str | None, day: str | None) -> str:
+    if len(year) == 2:  # the century is unknown, so this stays invalid and is compared as text
+        year = f"yy{year}"
+    if not month or (not int(month) and not int(day or 0)):
+        return year if year != "0000" else ""
+    return f"{year}{month:0>2}" + (f"{day:0>2}" if day and int(day) else "")
+
+
+def _with_month_name(text: str) -> str | None:
+    tokens = _TOKENS.findall(text)
+    numbers = [number for number, _ in tokens if number]
+    names = [name for _, name in tokens if len(name) >= 3]
+    months = [i for name in names for i, month in enumerate(MONTHS, 1) if month.startswith(name)]
+    if len(months) != 1 or len(numbers) not in (1, 2):
+        return None
+    *day, year = sorted(numbers, key=len)
+    if len(year) != 4 and not (day and len(year) == 2):
+        return None
+    return _join(year, str(months[0]), day[0]) if day else _join(year, str(months[0]), None)
+
+
+def normalise_date(text: str, order: str | None = None) -> str:
+    """Normalise one date. What can't be read as one comes back as plain text."""
+    text = _without_time(text).removesuffix(".0")
+    if found := _YEAR_FIRST.fullmatch(text):
+        return _join(found[1], found[2], found[3])
+    if (parts := _year_last(text)) and (order or not text.isdigit()):
+        first, second, year = parts
+        month_first = order == "mdy" or (order is None and int(second) > 12)
+        return _join(year, first, second) if month_first else _join(year, second, first)
+    if len(text) == 8 and text.isascii() and text.isdigit():
+        return _join(text[:4], text[4:6], text[6:])
+    return _with_month_name(text) or words(text)
