@@ -2,5 +2,6 @@
 
 from linkagekit.records._infer import infer_fields
 from linkagekit.records._normalise import normalise
+from linkagekit.records._read import read_table
 
-__all__ = ["infer_fields", "normalise"]
+__all__ = ["infer_fields", "normalise", "read_table"]
