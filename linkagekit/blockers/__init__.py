@@ -1,0 +1,8 @@
+"""Blockers choose the candidate pairs that are worth comparing."""
+
+from linkagekit.blockers._base import Blocker
+from linkagekit.blockers._exact import AllPairs, Exact, SortedNeighbourhood
+from linkagekit.blockers._keys import Prefix, Soundex
+from linkagekit.blockers._union import Union
+
+__all__ = ["AllPairs", "Blocker", "Exact", "Prefix", "SortedNeighbourhood", "Soundex", "Union"]
