@@ -1,0 +1,39 @@
+"""The project's checks. ``nox`` runs them all; ``nox -s tests`` runs one."""
+
+import nox
+
+nox.options.default_venv_backend = "uv|virtualenv"
+nox.options.reuse_venv = "yes"
+
+EXTRAS = "files,keras,recordlinkage,test"
+
+
+@nox.session
+def lint(session):
+    """Ruff on all code, and strict mypy on the source."""
+    session.install("-e", ".[dev]")
+    session.run("ruff", "check", ".")
+    session.run("ruff", "format", "--check", ".")
+    session.run("mypy")
+
+
+@nox.session
+def tests(session):
+    """Every test, with every extra; recordlinkage holds pandas at version 2."""
+    session.install("-e", f".[{EXTRAS}]")
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def core(session):
+    """The tests that need no extra, on pandas 3."""
+    session.install("-e", ".[test]", "pandas>=3")
+    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+
+
+@nox.session
+def docs(session):
+    """Build the manual with warnings as errors, and run its examples."""
+    session.install("-e", f".[{EXTRAS},docs]")
+    for builder in ("html", "doctest"):
+        session.run("sphinx-build", "-qW", "-b", builder, "docs", f"docs/_build/{builder}")
