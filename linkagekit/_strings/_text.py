@@ -1,6 +1,7 @@
 """Folding of case, accents and punctuation, and the Soundex code."""
 
 import re
+import string
 import unicodedata
 
 import jellyfish
@@ -13,9 +14,12 @@ _LATIN = str.maketrans(
 # Only after Latin letters: in other scripts a mark often makes another letter.
 _ACCENTS = re.compile("(?<=[a-z])[\u0300-\u036f]+")
 _INVISIBLE = re.compile("[\u00ad\u200b\u2060\ufeff]")
-_APOSTROPHES = re.compile("['`\u2018\u2019\u02bc]")
+_APOSTROPHES = re.compile("['`\u00b4\u2018\u2019\u02bc]")
 _ASCII_SEPARATORS = re.compile("[^a-z0-9]+")
 _NOT_LETTERS = re.compile("[^a-z]")
+# For ASCII texts joined by zero bytes.
+_MARKS = bytes(c for c in range(1, 256) if chr(c) not in string.ascii_letters + string.digits)
+_TO_WORDS = bytes.maketrans(_MARKS, b" " * len(_MARKS)).lower()
 
 
 def fold(text: str) -> str:
@@ -31,11 +35,33 @@ def words(text: str) -> str:
     """Fold, drop apostrophes, and turn other punctuation into single spaces."""
     if text.isascii() and text.isalnum():
         return text.lower()
-    text = _APOSTROPHES.sub("", fold(text))
+    # Before folding, which would turn an acute accent into a space, and for those it reveals.
+    text = _APOSTROPHES.sub("", fold(_APOSTROPHES.sub("", text)))
     if text.isascii():
         return _ASCII_SEPARATORS.sub(" ", text).strip()
     kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
     return " ".join("".join(kept).split())
+
+
+def words_of_each(texts: list[str], *, spaces: bool = True) -> list[str]:
+    """Apply `words` to many texts, the ASCII ones all at once. Optionally drop the spaces."""
+    joined = "\0".join(texts)
+    others = [] if joined.isascii() else [i for i, text in enumerate(texts) if not text.isascii()]
+    if joined.count("\0") == len(texts) - 1:
+        data = joined.encode("ascii", "ignore").translate(_TO_WORDS, b"'`" if spaces else _MARKS)
+        if b" " in data:
+            while b"  " in data:
+                data = data.replace(b"  ", b" ")
+            data = data.replace(b" \0", b"\0").replace(b"\0 ", b"\0").strip(b" ")
+        done = data.decode()
+        if done == joined:  # already normal, so the caller's strings can be shared
+            return list(texts)
+        result = done.split("\0")
+    else:
+        result, others = list(texts), list(range(len(texts)))
+    for i in others:
+        result[i] = words(texts[i]) if spaces else words(texts[i]).replace(" ", "")
+    return result
 
 
 def soundex_code(text: str) -> str | None:

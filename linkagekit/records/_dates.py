@@ -8,7 +8,10 @@ import calendar
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
 from linkagekit._strings._text import fold, words
+from linkagekit._support import Bools, Ints
 
 _MONTH_NAMES = (
     "january february march april may june july august september october november december"
@@ -17,6 +20,8 @@ MONTHS = tuple(_MONTH_NAMES.split())
 _TIME = re.compile(r"[t ]\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d:?\d\d)?$")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:[-/. ]+(\d\d?)(?:[-/. ]+(\d\d?))?)?[-/. ?x]*")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/. ]+(\d\d?)[-/. ]+(\d{4}|\d\d)")
+_MONTH_YEAR = re.compile(r"(\d\d?)[-/.](\d{4})")
+_DAYS = np.array([0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31])
 _TOKENS = re.compile(r"(\d+)(?:st|nd|rd|th)?|([a-z]+)")
 
 
@@ -33,8 +38,44 @@ def is_valid(date: str) -> bool:
     return is_calendar_date(int(date[:4]), int(date[4:6] or 1), int(date[6:] or 1))
 
 
+def _characters(texts: list[str], width: int) -> tuple[Ints, Ints]:
+    """Return the texts' lengths, and a row of their first characters each, with "0" as 0."""
+    lengths = np.fromiter(map(len, texts), dtype=np.int64, count=len(texts))
+    points = np.array(texts, dtype=f"U{width}").view(np.uint32).reshape(-1, width)
+    return lengths, np.minimum(points, 255).astype(np.uint8) - np.uint8(ord("0"))
+
+
+def _parts(digits: Ints) -> tuple[Ints, Ints, Ints]:
+    pairs = digits[:, ::2].astype(np.int32) * 10 + digits[:, 1::2]
+    return pairs[:, 0] * 100 + pairs[:, 1], pairs[:, 2], pairs[:, 3]
+
+
+def are_valid(dates: list[str]) -> Bools:
+    """Apply `is_valid` to many normalised dates."""
+    lengths, digits = _characters(dates, 8)
+    year, month, day = _parts(digits)
+    leap = (year % 4 == 0) & ((year % 100 != 0) | (year % 400 == 0))
+    last = _DAYS[np.where(month <= 12, month, 0)] + (leap & (month == 2))
+    valid: Bools = (digits <= 9).all(axis=1) & (year > 0) & (day > 0) & (day <= last)
+    for i in np.flatnonzero(lengths != 8):
+        valid[i] = is_valid(dates[i])
+    return valid
+
+
+def _iso(texts: list[str]) -> tuple[Bools, Ints]:
+    """Find the texts that are plainly YYYY-MM-DD or YYYYMMDD; also give each one's digits."""
+    lengths, characters = _characters(texts, 10)
+    hyphen = (ord("-") - ord("0")) % 256
+    long = (lengths == 10) & (characters[:, 4] == hyphen) & (characters[:, 7] == hyphen)
+    digits = np.where(long[:, None], characters[:, [0, 1, 2, 3, 5, 6, 8, 9]], characters[:, :8])
+    _, month, day = _parts(digits)
+    short = (lengths == 8) & (month <= 12)
+    return (long | short) & (digits <= 9).all(axis=1) & (month > 0) & (day > 0), digits
+
+
 def _without_time(text: str) -> str:
-    return _TIME.sub("", fold(text))
+    text = fold(text)
+    return (_TIME.sub("", text) if ":" in text else text).removesuffix(".0")
 
 
 def _year_last(text: str) -> tuple[str, str, str] | None:
@@ -50,10 +91,10 @@ def _year_last(text: str) -> tuple[str, str, str] | None:
 
 def date_order(texts: Iterable[str]) -> str | None:
     """Say how a column orders day and month: ``dmy``, ``mdy``, ``unknown``, or None if moot."""
-    day_first = month_first = either = total = 0
-    for text in texts:
-        total += 1
-        if parts := _year_last(_without_time(text)):
+    texts = list(texts)
+    day_first = month_first = either = 0
+    for i in np.flatnonzero(~_iso(texts)[0]).tolist():
+        if parts := _year_last(_without_time(texts[i])):
             first, second = int(parts[0]), int(parts[1])
             day_first += first > 12 >= second
             month_first += second > 12 >= first
@@ -63,7 +104,7 @@ def date_order(texts: Iterable[str]) -> str | None:
     if month_first > 4 * day_first:
         return "mdy"
     # A stray value or two in a year-first column is damage, not a second format.
-    return "unknown" if either > total / 50 else None
+    return "unknown" if either > len(texts) / 50 else None
 
 
 def _join(year: str, month: str | None, day: str | None) -> str:
@@ -89,13 +130,25 @@ def _with_month_name(text: str) -> str | None:
 
 def normalise_date(text: str, order: str | None = None) -> str:
     """Normalise one date. What can't be read as one comes back as plain text."""
-    text = _without_time(text).removesuffix(".0")
+    text = _without_time(text)
     if found := _YEAR_FIRST.fullmatch(text):
         return _join(found[1], found[2], found[3])
-    if (parts := _year_last(text)) and (order or not text.isdigit()):
+    if (parts := _year_last(text)) and (order or not text.isdigit() or parts[0] == parts[1]):
         first, second, year = parts
         month_first = order == "mdy" or (order is None and int(second) > 12)
         return _join(year, first, second) if month_first else _join(year, second, first)
     if len(text) == 8 and text.isascii() and text.isdigit():
         return _join(text[:4], text[4:6], text[6:])
+    if found := _MONTH_YEAR.fullmatch(text):
+        return _join(found[2], found[1], None)
     return _with_month_name(text) or words(text)
+
+
+def normalise_dates(texts: list[str], order: str | None = None) -> list[str]:
+    """Apply `normalise_date` to many texts, those in ISO form all at once."""
+    iso, digits = _iso(texts)
+    points = np.ascontiguousarray(digits + np.uint8(ord("0")), dtype=np.uint32)
+    dates: list[str] = points.view("U8").ravel().tolist()
+    for i in np.flatnonzero(~iso).tolist():
+        dates[i] = normalise_date(texts[i], order)
+    return dates

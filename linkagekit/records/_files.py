@@ -7,7 +7,6 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 from linkagekit._storage._atomic import PathLike
@@ -46,6 +45,11 @@ def check_size(size: int, name: str, max_bytes: int, state: str = "") -> None:
         )
 
 
+def check_cells(count: int, name: str, max_bytes: int) -> None:
+    # Empty and repeated cells take next to no room in a file, but eight bytes each in memory.
+    check_size(8 * count, name, max_bytes, " once loaded, at 8 bytes a cell")
+
+
 def _read(file: Any, name: str, max_bytes: int, state: str = "") -> bytes:
     # In blocks, as pipes and compressed streams do not say truly how long they are.
     data = io.BytesIO()
@@ -59,7 +63,7 @@ def read_bytes(path: PathLike, max_bytes: int = MAX_BYTES) -> bytes:
     """Read a file, undoing gzip. The limit holds both before and after."""
     name, max_bytes = file_name(path), check_count(max_bytes, "max_bytes")
     try:
-        with Path(path).expanduser().open("rb") as file:
+        with open(os.path.expanduser(path), "rb") as file:
             check_size(os.fstat(file.fileno()).st_size, name, max_bytes)
             data = _read(file, name, max_bytes)
     except OSError as error:

@@ -2,7 +2,9 @@
 
 import math
 import re
+import zlib
 from collections.abc import Callable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,29 +12,48 @@ import pandas as pd
 
 from linkagekit._strings._names import nickname_table
 from linkagekit._strings._text import words
-from linkagekit.records._dates import date_order, is_valid, normalise_date
+from linkagekit.records._dates import date_order, is_valid, normalise_dates
 from linkagekit.records._frames import as_frame
-from linkagekit.records._kinds import kind_from_header
-from linkagekit.records._normalise import distinct_texts, parse_number
+from linkagekit.records._kinds import header_words, kind_from_header
+from linkagekit.records._normalise import distinct_texts
+from linkagekit.records._numbers import parse_number
 
 _SAMPLE = 2000
 _ROW_HEADER = re.compile(r"(unique |rec |record |row )?(id|index|row|rowid|uid)|unnamed \d+|")
-_SERIAL = re.compile(r"(\D*)(\d{1,15})", re.ASCII)
+_QUANTITY = re.compile(r"\b(amount|balance|cost|income|population|price|salary|size|weight)\b")
+_SERIAL = re.compile(r"([^\d\n]*)(\d{1,15})", re.ASCII)
 
 
-def _sample(column: pd.Series) -> tuple[list[str], int]:
-    """Return some of a column's distinct values, whatever its row order, and their number."""
-    distinct = np.array([text for text in distinct_texts(column)[1] if text], dtype=object)
-    order = np.argsort(pd.util.hash_array(distinct, categorize=False))
-    return list(distinct[order[:_SAMPLE]]), len(distinct)
+class _Column:
+    """A column whose distinct values are found at most once, and only if they are needed."""
+
+    def __init__(self, values: pd.Series):
+        self.values = values
+
+    @cached_property
+    def head(self) -> list[str]:
+        return list(filter(None, distinct_texts(self.values.iloc[:_SAMPLE])[1]))
+
+    @cached_property
+    def texts(self) -> list[str]:
+        return list(filter(None, distinct_texts(self.values)[1]))
+
+    def sample(self) -> list[str]:
+        """Return some of the distinct values, the same whatever the order of the rows."""
+        if len(self.texts) <= _SAMPLE:
+            return self.texts
+        encoded = (text.encode(errors="replace") for text in self.texts)
+        hashes = np.fromiter(map(zlib.crc32, encoded), dtype=np.uint32, count=len(self.texts))
+        chosen = np.flatnonzero(hashes <= np.partition(hashes, _SAMPLE)[_SAMPLE])
+        return [self.texts[i] for i in chosen]
 
 
 def _date_kind(samples: list[list[str]], named: bool) -> str | None:
     orders = [date_order(sample) for sample in samples]
     dates = [
-        normalise_date(text, order).replace("yy", "20")
+        date.replace("yy", "20")
         for sample, order in zip(samples, orders, strict=True)
-        for text in sample
+        for date in normalise_dates(sample, order)
     ]
     whole = sum(len(d) == 8 and is_valid(d) and "1000" < d < "2200" for d in dates)
     if whole < (0.2 if named else 0.8) * len(dates):
@@ -44,24 +65,33 @@ def _date_kind(samples: list[list[str]], named: bool) -> str | None:
 
 def infer_kind(columns: Sequence[pd.Series]) -> str:
     """Guess the kind of a field from its column in each table."""
-    hinted = kind_from_header(columns[0].name)
+    return _kind([_Column(column) for column in columns])
+
+
+def _kind(columns: Sequence[_Column]) -> str:
+    header = columns[0].values.name
+    hinted = kind_from_header(header)
     if hinted in ("given_name", "middle_name", "surname", "suffix", "sex"):
         return hinted
-    samples, counts = zip(*map(_sample, columns), strict=True)
+    if hinted == "code":
+        return hinted
+    samples, counts = [c.sample() for c in columns], [len(c.texts) for c in columns]
     texts = [text for sample in samples for text in sample]
     if not texts:
         return hinted or "category"
-    if hinted != "code" and (kind := _date_kind(list(samples), hinted == "date")):
+    if kind := _date_kind(samples, hinted == "date"):
         return kind
 
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in texts) / len(texts)
 
-    if hinted in ("code", "category"):
+    if hinted == "category":
         return hinted
     if share(lambda text: not math.isnan(parse_number(text))) >= 0.8:
         if hinted == "age":
             return hinted
+        if _QUANTITY.search(header_words(header)):
+            return "number"
         padded = share(lambda text: re.match(r"0\d\d|\d{5,}(\.0)?$", text))
         return "code" if padded > 0.05 else "number" if max(counts) > 2 else "category"
     if hinted == "text":
@@ -69,7 +99,7 @@ def infer_kind(columns: Sequence[pd.Series]) -> str:
     folded = {words(text) for text in texts}
     if {"m", "f"} <= folded <= {"m", "f", "u", "x"} or {"male", "female"} <= folded:
         return "sex"
-    few = max(counts) <= min(60, max(map(len, columns)) / 10)
+    few = max(counts) <= min(60, max(len(c.values) for c in columns) / 10)
     if share(lambda text: len(words(text).split()) >= 3) > (0.5 if few else 0.25):
         return "text"
     if few or share(lambda text: len(text) <= 3 and text.isalpha()) > 0.9:
@@ -86,32 +116,37 @@ def infer_kinds(left: pd.DataFrame, right: pd.DataFrame | None = None) -> dict[s
     return {column: infer_kind([table[column] for table in tables]) for column in shared}
 
 
-def _numbers_rows(column: pd.Series) -> bool:
-    if len(column) < 2 or not column.iloc[:_SAMPLE].is_unique or not column.is_unique:
+def _numbers_rows(column: _Column) -> bool:
+    rows = len(column.values)
+    if rows < 2 or not column.values.iloc[:_SAMPLE].is_unique:
         return False
-    if _ROW_HEADER.fullmatch(words(str(column.name))):
-        return True
-    texts = distinct_texts(column)[1]
-    if len(texts) < 20 or not all(map(_SERIAL.fullmatch, texts[:_SAMPLE])):
+    if _ROW_HEADER.fullmatch(header_words(column.values.name)):
+        return bool(column.values.is_unique)
+    first = _SERIAL.fullmatch(column.head[0]) if rows >= 20 and column.head else None
+    if first is None:
         return False
-    serials = [found for found in map(_SERIAL.fullmatch, texts) if found]
-    numbers = [int(found[2]) for found in serials]
-    dense = max(numbers) - min(numbers) < 1.02 * len(numbers)
-    return dense and len({found[1] for found in serials}) == 1
+    prefix = first[1]
+
+    def dense(texts: list[str]) -> bool:
+        lines = "\n".join(texts) + "\n"
+        if not re.fullmatch(rf"(?:{re.escape(prefix)}[0-9]{{1,15}}\n)*+", lines):
+            return False
+        numbers = np.fromstring(lines.replace(prefix, ""), dtype=np.int64, sep="\n")
+        return bool(np.ptp(numbers) < 1.02 * rows)
+
+    return dense(column.head) and len(column.texts) == rows and dense(column.texts)
 
 
-def _why_useless(columns: Sequence[pd.Series]) -> str | None:
-    distinct: list[set[str]] = []
-    for column in columns:
-        seen: set[str] = set()
-        for text in filter(None, distinct_texts(column)[1]):
-            seen.add(text.casefold())
-            if len(seen) > 1:
-                break
-        distinct.append(seen)
+def _two_values(column: _Column) -> set[str]:
+    seen = {text.casefold() for text in column.head}
+    return seen if len(seen) > 1 else {text.casefold() for text in column.texts[:_SAMPLE]}
+
+
+def _why_useless(columns: Sequence[_Column]) -> str | None:
+    distinct = [_two_values(column) for column in columns]
     if not all(distinct):
         return "empty"
-    if len(set.union(*distinct)) == 1 and sum(map(len, columns)) > 2:
+    if len(set.union(*distinct)) == 1 and sum(len(c.values) for c in columns) > 2:
         return "constant"
     return "row numbers" if all(map(_numbers_rows, columns)) else None
 
@@ -123,11 +158,11 @@ def survey(
     tables = [left] if right is None else [left, right]
     fields, set_aside = {}, {}
     for column in dict.fromkeys([*left.columns, *tables[-1].columns]):
-        columns = [table[column] for table in tables if column in table.columns]
+        columns = [_Column(table[column]) for table in tables if column in table.columns]
         if reason := ("in one table only" if len(columns) < len(tables) else _why_useless(columns)):
             set_aside[column] = reason
         else:
-            fields[column] = infer_kind(columns)
+            fields[column] = _kind(columns)
     return fields, set_aside
 
 

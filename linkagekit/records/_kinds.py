@@ -33,12 +33,12 @@ _HEADERS = {
 }
 
 
-def _header_words(column: object) -> str:
+def header_words(column: object) -> str:
     return words(re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", str(column)))
 
 
 def kind_from_header(column: object) -> str | None:
-    header = _header_words(column)
+    header = header_words(column)
     return next((kind for kind, pattern in _HEADERS.items() if re.search(pattern, header)), None)
 
 
@@ -74,7 +74,7 @@ class Roles:
 def find_roles(fields: Mapping[str, str]) -> Roles:
     def first(kinds: tuple[str, ...], header: str = "") -> str | None:
         fitting = (column for column, kind in fields.items() if kind in kinds)
-        return next((c for c in fitting if re.search(header, _header_words(c))), None)
+        return next((c for c in fitting if re.search(header, header_words(c))), None)
 
     return Roles(
         given_name=first(("given_name",)),

@@ -3,22 +3,21 @@
 import datetime
 import math
 import re
-from collections.abc import Callable
-from decimal import Decimal
-from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from linkagekit._strings._text import fold, words
+from linkagekit._strings._text import fold, words, words_of_each
 from linkagekit._support import Ints, Strings, warn
 from linkagekit.errors import InputError
-from linkagekit.records._dates import date_order, is_valid, normalise_date
+from linkagekit.records._dates import are_valid, date_order, normalise_dates
 from linkagekit.records._kinds import DATE_KINDS, NUMBER_KINDS, check_kind
+from linkagekit.records._numbers import decimal_mark, normalise_numbers
+from linkagekit.records._numbers import parse_number as parse_number
 
 _WHOLE = re.compile(r"-?\d+(?=[.,]0$)|-?\d+(?=\.0+$)")
-_NUMBER = re.compile(r"[-+]?(\d{1,30}([.,]\d*)?|\.\d+)(e[-+]?\d\d?)?", re.ASCII)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*([.,]\d+)?", re.ASCII)
 _SEXES = dict.fromkeys(("male", "man", "boy"), "m") | dict.fromkeys(
     ("female", "woman", "girl"), "f"
 )
@@ -41,6 +40,23 @@ def as_text(value: object) -> str:
     return str(value)
 
 
+def as_texts(values: NDArray[Any]) -> list[str]:
+    """Apply `as_text` to an array, in bulk where its values are of one type."""
+    if values.dtype.kind == "M":
+        days = np.datetime_as_string(values, unit="D")
+        return list(np.where(np.isnat(values), "", days).tolist())
+    if values.dtype.kind in "iu":
+        return list(map(str, values.tolist()))
+    if values.dtype.kind == "m":
+        values = pd.Index(values).to_numpy(object)
+    if values.dtype.kind == "f" and values.itemsize < 8:  # as 64 bits, 1.1 is 1.100000023
+        return list(map(as_text, values))
+    try:
+        return list(map(str.strip, values.tolist()))
+    except TypeError:
+        return list(map(as_text, values.tolist()))
+
+
 def distinct_texts(column: pd.Series) -> tuple[Ints, list[str]]:
     """Split a column into its distinct values as text, and a code per row (-1 for null)."""
     try:
@@ -50,28 +66,7 @@ def distinct_texts(column: pd.Series) -> tuple[Ints, list[str]]:
             f"Column {column.name!r} holds lists or other nested values. "
             "Join them into text, or leave the column out."
         ) from error
-    return codes, [as_text(value) for value in distinct.tolist()]
-
-
-def parse_number(text: str) -> float:
-    """Read a number with a decimal point or comma; NaN if the text is not one."""
-    text = _plain_number(fold(text))
-    return float(text) if _NUMBER.fullmatch(text) else math.nan
-
-
-def _plain_number(text: str) -> str:
-    grouped = _GROUPED.fullmatch(text)
-    if grouped and (grouped[1] != "." or grouped[2] or grouped[3]):
-        text = text.replace(grouped[1], "")
-    return text.replace(",", ".")
-
-
-def _number(text: str) -> str:
-    plain = _plain_number(fold(text))
-    if not _NUMBER.fullmatch(plain):
-        return words(text)
-    digits = format(Decimal(plain), "f")
-    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return codes, as_texts(np.asarray(distinct))
 
 
 def _whole(text: str) -> str:
@@ -84,16 +79,28 @@ def _sex(text: str) -> str:
     return "" if text in ("u", "unknown") else _SEXES.get(text, text)
 
 
-def _rule(kind: str) -> Callable[[str], str]:
-    if kind in NUMBER_KINDS:
-        return _number
+def _numbers(texts: list[str], column: pd.Series, quiet: bool) -> list[str]:
+    if pd.api.types.is_numeric_dtype(column):
+        return normalise_numbers(texts)
+    decimal, doubtful = decimal_mark(texts)
+    if doubtful and not quiet:
+        warn(
+            f"Can't tell whether {doubtful!r} in column {column.name!r} has decimals or thousands; "
+            "the decimal mark was taken to be a point. Say which it is with "
+            "read_table(..., decimal=), or convert the column to numbers."
+        )
+    return normalise_numbers(texts, decimal)
+
+
+def _texts(texts: list[str], kind: str) -> list[str]:
     if kind == "sex":
-        return _sex
+        return list(map(_sex, texts))
+    joined = "".join(texts)
+    if ".0" in joined or ",0" in joined:
+        texts = list(map(_whole, texts))
     if kind == "category":  # punctuation can be the whole difference: A+ and A-
-        return lambda text: fold(_whole(text))
-    if kind == "code":
-        return lambda text: words(_whole(text)).replace(" ", "")
-    return lambda text: words(_whole(text))
+        return list(map(fold, texts))
+    return words_of_each(texts, spaces=kind != "code")
 
 
 def column_date_order(texts: list[str], kind: str, column: object) -> str | None:
@@ -112,12 +119,17 @@ def column_date_order(texts: list[str], kind: str, column: object) -> str | None
 def normalised_values(column: pd.Series, kind: str, *, quiet: bool = False) -> tuple[Ints, Strings]:
     """Return a code per row and the normalised value per code. The last value, None, is -1's."""
     codes, texts = distinct_texts(column)
-    rule = _rule(kind)
     if kind in DATE_KINDS:
-        rule = partial(normalise_date, order=column_date_order(texts, kind, column.name))
-    values = np.array([rule(text) or None for text in texts] + [None], dtype=object)
+        normal = normalise_dates(texts, column_date_order(texts, kind, column.name))
+    elif kind in NUMBER_KINDS:
+        normal = _numbers(texts, column, quiet)
+    else:
+        normal = _texts(texts, kind)
+    values = np.fromiter([*normal, None], dtype=object, count=len(normal) + 1)
+    present = values.astype(bool)
+    values[~present] = None
     if kind in DATE_KINDS and not quiet:
-        invalid = np.array([value is not None and not is_valid(value) for value in values])
+        invalid = present & ~are_valid([*normal, ""])
         if count := int(invalid[codes].sum()):
             warn(
                 f"{count:,} of the dates in column {column.name!r} are not valid, such as "

@@ -1,12 +1,87 @@
 """Reading a table from a file of any supported format."""
 
+from collections.abc import Sequence
+
+import numpy as np
 import pandas as pd
 
 from linkagekit._storage._atomic import PathLike
+from linkagekit._support import check_choice, check_count
+from linkagekit.errors import FileFormatError, InputError
 from linkagekit.records._decode import decode
 from linkagekit.records._delimited import parse_delimited
-from linkagekit.records._files import MAX_BYTES, file_name, read_bytes
-from linkagekit.records._frames import check_ids, require_columns
+from linkagekit.records._excel import parse_excel
+from linkagekit.records._files import MAX_BYTES, ZIP, file_name, read_bytes
+from linkagekit.records._frames import require_columns
+from linkagekit.records._header import Table
+from linkagekit.records._normalise import as_texts, distinct_texts
+from linkagekit.records._numbers import plain_number
+from linkagekit.records._parquet import PARQUET, parse_parquet
+
+
+def _check_character(value: object, option: str) -> None:
+    if value is not None and not (isinstance(value, str) and len(value) == 1 and value >= "\t"):
+        raise InputError(f"{option} must be one character, such as ';'; got {value!r}.")
+    if value in ("\r", "\n"):
+        raise InputError(f"{option} can't be a line end.")
+
+
+def _check_columns(columns: object) -> list[str] | None:
+    if columns is None:
+        return None
+    names = list(columns) if isinstance(columns, list | tuple | pd.Index) else []
+    if not names or not all(isinstance(name, str) for name in names):
+        raise InputError(f"columns must be a list of names, one for each column; got {columns!r}.")
+    return names
+
+
+def _refuse(name: str, kind: str, **options: object) -> None:
+    for option, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} is {kind}, to which {option}= does not apply. Leave it out.")
+
+
+def _with_points(column: pd.Series, decimal: str) -> pd.Series:
+    """Rewrite a column of numbers with decimal points and no marks between thousands."""
+    if pd.api.types.infer_dtype(column) != "string":
+        return column
+    codes, texts = distinct_texts(column)
+    plain = [plain_number(text, decimal) for text in texts]
+    if 2 * plain.count(None) > len(texts) + ("" in texts):
+        return column
+    # One more zero keeps 1.234 from being doubted again.
+    values = [
+        number + "0" * (number[-4:-3] == ".") if number and {",", "."} & set(text) else None
+        for number, text in zip(plain, texts, strict=True)
+    ]
+    rewritten = np.array([*values, None], dtype=object)[codes]
+    return column.where(pd.isna(rewritten), rewritten)
+
+
+def _indexed(table: Table, id: str, name: str, unit: str) -> pd.DataFrame:
+    require_columns(table.frame, [id], f"file {name}")
+    column = table.frame[id]
+    if pd.api.types.infer_dtype(column) == "string":
+        ids = pd.Index(as_texts(column.to_numpy()), name=id)
+        missing = ids.to_numpy() == ""
+    else:
+        missing = distinct_texts(column)[0] < 0
+        ids = pd.Index(column)
+    if missing.any():
+        raise FileFormatError(
+            f"The record in {unit} {table.lines[int(missing.argmax())]} of {name} has no {id!r}. "
+            f"Fill it in, delete the {unit}, or leave id= out to number the records."
+        )
+    if not ids.is_unique:
+        repeated = ids[ids.duplicated()].tolist()[0]
+        first, second = (table.lines[int(i)] for i in np.flatnonzero(ids == repeated)[:2])
+        raise FileFormatError(
+            f"The id {repeated!r} occurs more than once in {name}, in {unit}s {first} and "
+            f"{second}. Ids must be unique: choose another column, or leave id= out."
+        )
+    del table.frame[id]
+    table.frame.index = ids
+    return table.frame
 
 
 def read_table(
@@ -15,15 +90,86 @@ def read_table(
     id: str | None = None,
     encoding: str | None = None,
     separator: str | None = None,
+    quote: str | None = '"',
+    decimal: str | None = None,
+    header_row: int | None = None,
+    columns: Sequence[str] | None = None,
+    sheet: str | None = None,
     max_bytes: int = MAX_BYTES,
 ) -> pd.DataFrame:
-    """Read a file as text columns, indexed by ``id``."""
-    name = file_name(path)
-    frame = parse_delimited(
-        decode(read_bytes(path, max_bytes), name, encoding), name, separator=separator
-    ).frame
-    if id is not None:
-        require_columns(frame, [id], f"file {name}")
-        frame = frame.set_index(id)
-        check_ids(frame.index, f"file {name}")
+    """Read a CSV, TSV, Excel or Parquet file, gzipped or not, as a table of records.
+
+    The format, encoding, separator and header are found from the content. Values stay text, as
+    typed, and an empty cell is ``""``; Parquet columns keep their types.
+
+    Parameters
+    ----------
+    path
+        The file. Excel and Parquet need the ``files`` extra.
+    id
+        The column of unique record ids, which becomes the index. By default rows are numbered.
+    encoding
+        The encoding of a text file. One that is not Unicode is guessed, with a warning.
+    separator
+        The character between values. Comma, semicolon, tab and ``|`` are recognised.
+    quote
+        The character that encloses values, or None if quotes are ordinary text.
+    decimal
+        ``","`` or ``"."``, for files in which ``1,234`` could be read either way. Columns of
+        numbers are then rewritten with a decimal point and no marks between thousands.
+    header_row
+        The header's line or row, counted from 1. By default a title is skipped, with a warning.
+    columns
+        Names for the columns of a file with no header; with ``header_row``, they replace it.
+    sheet
+        The name of an Excel sheet. By default the first that holds a table.
+    max_bytes
+        The limit on the file's size, both before and after decompression.
+
+    Returns
+    -------
+    DataFrame
+        A row for each record. Blank rows are skipped.
+
+    Raises
+    ------
+    FileFormatError
+        If the file is damaged, ambiguous or too large. The message gives the line and the remedy.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "people.csv")
+    ...     _ = path.write_text("id;surname;postcode\\na1;Null;02134\\n")
+    ...     read_table(path, id="id").to_dict("index")
+    {'a1': {'surname': 'Null', 'postcode': '02134'}}
+    """
+    name, names = file_name(path), _check_columns(columns)
+    if id is not None and not isinstance(id, str):
+        raise InputError(f"id must be the name of one column; got {id!r}.")
+    _check_character(separator, "separator")
+    _check_character(quote, "quote")
+    check_choice(decimal, "decimal", (None, ".", ","))
+    if header_row is not None:
+        header_row = check_count(header_row, "header_row")
+    data, unit = read_bytes(path, max_bytes), "row"
+    if data.startswith(PARQUET) and b"\0" in data:
+        _refuse(name, "Parquet", header_row=header_row, columns=names, sheet=sheet)
+        table = parse_parquet(data, name, max_bytes)
+    elif data.startswith(ZIP):
+        table = parse_excel(
+            data, name, max_bytes, sheet=sheet, header_row=header_row, columns=names
+        )
+    else:
+        _refuse(name, "text", sheet=sheet)
+        text, unit = decode(data, name, encoding), "line"
+        del data
+        table = parse_delimited(
+            text, name, separator=separator, quote=quote, header_row=header_row, columns=names
+        )
+    frame = table.frame if id is None else _indexed(table, id, name, unit)
+    if decimal is not None:
+        for column in frame.columns:
+            frame[column] = _with_points(frame[column], decimal)
     return frame

@@ -1,0 +1,56 @@
+"""TF-IDF vectors of character trigrams, hashed so that no vocabulary is needed."""
+
+import numpy as np
+from scipy import sparse
+
+from linkagekit._support import Floats, Ints, Strings
+
+BITS = 18
+_LONGEST = 2000
+_BATCH = 20_000
+_MIX = np.uint64(0x9E3779B97F4A7C15)
+
+
+def _batch(texts: Strings) -> sparse.csr_array:
+    padded = [f" {text[:_LONGEST]} " if text else "" for text in texts]
+    lengths = np.fromiter(map(len, padded), np.int64, len(padded))
+    encoded = "".join(padded).encode("utf-32-le", "surrogatepass")
+    letters = np.frombuffer(encoded, np.uint32).astype(np.uint64)
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), lengths)
+    trigrams = letters[:-2] << np.uint64(42) | letters[1:-1] << np.uint64(21) | letters[2:]
+    trigrams *= _MIX
+    trigrams ^= trigrams >> np.uint64(29)
+    buckets = (trigrams * _MIX >> np.uint64(64 - BITS)).astype(np.int32)
+    inside = rows[:-2] == rows[2:]
+    ones = np.ones(int(inside.sum()), np.float32)
+    return sparse.csr_array((ones, (rows[:-2][inside], buckets[inside])), (len(texts), 1 << BITS))
+
+
+def trigram_counts(texts: Strings) -> sparse.csr_array:
+    """Count the trigrams of each text's first 2,000 characters. None has none."""
+    starts = range(0, max(len(texts), 1), _BATCH)
+    return sparse.vstack([_batch(texts[start : start + _BATCH]) for start in starts], format="csr")
+
+
+def inverse_frequencies(counts: sparse.csr_array, repeats: Ints) -> Floats:
+    """Weigh each trigram by its rarity, where each text occurs ``repeats`` times."""
+    weights = np.repeat(repeats, np.diff(counts.indptr))
+    documents = np.bincount(counts.indices, weights, minlength=counts.shape[1])
+    rarity: Floats = 1 + np.log((1 + repeats.sum()) / (1 + documents))
+    return rarity.astype(np.float32)
+
+
+def unit_vectors(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
+    data = np.sqrt(counts.data) * idf[counts.indices]
+    squares = sparse.csr_array((data * data, counts.indices, counts.indptr), counts.shape)
+    data /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(counts.indptr))
+    return sparse.csr_array((data, counts.indices, counts.indptr), counts.shape)
+
+
+def cosines(left: sparse.csr_array, right: sparse.csr_array, i: Ints, j: Ints) -> Floats:
+    """Multiply row ``i[k]`` of one matrix by row ``j[k]`` of the other, for each k."""
+    result = np.empty(len(i), np.float32)
+    for start in range(0, len(i), _BATCH):
+        rows = slice(start, start + _BATCH)
+        result[rows] = left[i[rows]].multiply(right[j[rows]]).sum(axis=1)
+    return result
