@@ -1,0 +1,123 @@
+"""The zip container for models and results: versioned, checksummed and free of pickles."""
+
+import hashlib
+import json
+import zipfile
+from collections.abc import Iterable
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from linkagekit._storage._atomic import PathLike, replacing
+from linkagekit._storage._reader import Reader
+from linkagekit._storage._writer import Writer
+from linkagekit._support import warn
+from linkagekit.errors import FileFormatError, InputError
+
+CONTAINER = 1  # raise it when a kind of node is added, and keep reading the old ones
+MANIFEST, GRAPH, DATA = "linkagekit.json", "object.json", "data.bin"
+LIMITS = {MANIFEST: 2**16, GRAPH: 2**27, DATA: 2**32}  # bytes, uncompressed
+
+
+def save_object(obj: Any, path: PathLike, *, format: str, version: int) -> None:
+    """Write an object graph, whole or not at all.
+
+    ``format`` says what the file is, such as ``"linker"``; ``version`` is that format's.
+    """
+    writer = Writer()
+    graph = json.dumps(writer.document(obj), separators=(",", ":"), ensure_ascii=False)
+    members: dict[str, Any] = {GRAPH: graph.encode("utf-8", "surrogatepass"), DATA: writer.data}
+    for name, content in members.items():
+        if len(content) > LIMITS[name]:
+            raise InputError(
+                f"Can't save {path}: its {name} would take {len(content):,} bytes, and the limit "
+                f"is {LIMITS[name]:,}. Save less at once, or keep bulky data in arrays or frames."
+            )
+    manifest: dict[str, Any] = {"container": CONTAINER, "format": format, "version": version}
+    manifest["sha256"] = checksum(manifest, members[GRAPH], members[DATA])
+    try:
+        with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+            for name, content in {MANIFEST: json.dumps(manifest), **members}.items():
+                entry = zipfile.ZipInfo(name)  # dated 1980, not by the clock
+                entry.create_system, entry.external_attr = 3, 0o644 << 16
+                archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    except OSError as error:
+        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place.") from error
+
+
+def load_object(path: PathLike, *, format: str, version: int, trusted: Iterable[Any] = ()) -> Any:
+    """Read what :func:`save_object` wrote in this ``format``, at ``version`` or an earlier one.
+
+    ``trusted`` lists the user's own classes and functions that the file may refer to.
+    """
+    reader = Reader(trusted)
+    try:
+        file = Path(path).expanduser().open("rb")
+    except OSError as error:
+        raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+    try:
+        with file, np.errstate(all="ignore"):
+            obj = reader.document(*_unpack(file, format, version))
+    except FileFormatError as error:
+        raise FileFormatError(f"Can't load {path}: {error}") from error
+    except Exception as error:  # damage can surface as any error of any library
+        raise FileFormatError(
+            f"Can't load {path}: it is damaged ({type(error).__name__}: {str(error)[:200]}). "
+            "Restore it from a copy, or save it again."
+        ) from error
+    for message in sorted(reader.warnings):
+        warn(message)
+    return obj
+
+
+def checksum(manifest: dict[str, Any], graph: bytes, data: bytes) -> str:
+    heading = f"{manifest['container']} {manifest['format']} {manifest['version']} {len(graph)}\n"
+    digest = hashlib.sha256(heading.encode())
+    digest.update(graph)
+    digest.update(data)
+    return digest.hexdigest()
+
+
+def _unpack(file: IO[bytes], format: str, version: int) -> tuple[Any, bytes]:
+    foreign = FileFormatError(f"it is not a linkagekit {format} file. Give one that save() wrote.")
+    if file.read(2) != b"PK":
+        raise foreign
+    with zipfile.ZipFile(file) as archive:
+        if MANIFEST not in archive.namelist():
+            raise foreign
+        manifest = json.loads(_member(archive, MANIFEST))
+        _check_version("container", manifest["container"], CONTAINER)
+        if manifest["format"] != format:
+            raise FileFormatError(
+                f"its format is {manifest['format']!r}, not {format!r}. "
+                "Load it with the class that saved it."
+            )
+        _check_version(format, manifest["version"], version)
+        graph, data = _member(archive, GRAPH), _member(archive, DATA)
+    if checksum(manifest, graph, data) != manifest["sha256"]:
+        raise ValueError("its checksum does not match")
+    return json.loads(graph.decode("utf-8", "surrogatepass")), data
+
+
+def _check_version(name: str, found: Any, known: int) -> None:
+    if type(found) is not int or found < 1:
+        raise ValueError(f"{found!r} is not a version")
+    if found > known:
+        raise FileFormatError(
+            f"it comes from a newer release ({name} version {found}; this one reads up to "
+            f"{known}). Upgrade linkagekit."
+        )
+
+
+def _member(archive: zipfile.ZipFile, name: str) -> bytes:
+    entry = archive.getinfo(name)
+    if entry.file_size > LIMITS[name]:
+        raise FileFormatError(
+            f"its {name} takes {entry.file_size:,} bytes, and the limit is {LIMITS[name]:,}. "
+            "linkagekit writes no such file, so save it again."
+        )
+    if entry.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        raise ValueError("its compression is unknown")
+    with archive.open(entry) as member:
+        return member.read(entry.file_size)  # no more than was declared
