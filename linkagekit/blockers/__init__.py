@@ -1,8 +1,20 @@
 """Blockers choose the candidate pairs that are worth comparing."""
 
+from linkagekit.blockers._automatic import Automatic
 from linkagekit.blockers._base import Blocker
 from linkagekit.blockers._exact import AllPairs, Exact, SortedNeighbourhood
 from linkagekit.blockers._keys import Prefix, Soundex
+from linkagekit.blockers._neighbours import NearestNeighbours
 from linkagekit.blockers._union import Union
 
-__all__ = ["AllPairs", "Blocker", "Exact", "Prefix", "SortedNeighbourhood", "Soundex", "Union"]
+__all__ = [
+    "AllPairs",
+    "Automatic",
+    "Blocker",
+    "Exact",
+    "NearestNeighbours",
+    "Prefix",
+    "SortedNeighbourhood",
+    "Soundex",
+    "Union",
+]

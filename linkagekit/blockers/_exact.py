@@ -9,7 +9,7 @@ from linkagekit._storage._registry import storable
 from linkagekit._support import check_count
 from linkagekit.blockers._base import MAX_PAIRS, TableBlocker
 from linkagekit.blockers._candidates import Candidates, Ranges, equal_keys
-from linkagekit.blockers._keys import Key, code_key, joint_codes, key_columns
+from linkagekit.blockers._keys import Key, block_sizes, code_key, joint_codes, key_columns
 from linkagekit.errors import InputError
 from linkagekit.records._kinds import NUMBER_KINDS
 from linkagekit.records._normalise import parse_number
@@ -26,6 +26,8 @@ class Exact(TableBlocker):
     *keys
         Column names, :class:`Soundex` or :class:`Prefix` keys, or functions from a table to a
         Series.
+    max_block
+        Skip the keys that more records of one table share: agreement on those says little.
     max_pairs
         More pairs than this are refused.
 
@@ -41,14 +43,17 @@ class Exact(TableBlocker):
     """
 
     keys: tuple[Key, ...]
+    max_block: int | None
     max_pairs: int
 
-    def __init__(self, *keys: Key, max_pairs: int = MAX_PAIRS):
+    def __init__(self, *keys: Key, max_block: int | None = None, max_pairs: int = MAX_PAIRS):
         self.keys = keys
+        self.max_block = max_block
         self.max_pairs = max_pairs
 
     def __repr__(self) -> str:
-        return f"Exact({', '.join(map(repr, self.keys))})"
+        cap = "" if self.max_block is None else f", max_block={self.max_block}"
+        return f"Exact({', '.join(map(repr, self.keys))}{cap})"
 
     def _columns(self, tables: Tables) -> Iterable[str]:
         if not self.keys:
@@ -57,7 +62,11 @@ class Exact(TableBlocker):
 
     def _candidates(self, tables: Tables) -> Candidates:
         parts = [code_key(key, tables, self.fields_) for key in self.keys]
-        return equal_keys(*joint_codes(parts), tables.dedupe)
+        left, right = joint_codes(parts)
+        if self.max_block is not None:
+            small = block_sizes(left, right) <= check_count(self.max_block, "max_block")
+            left = np.where(small, left, -1)
+        return equal_keys(left, right, tables.dedupe)
 
     def _cause(self, tables: Tables, candidates: Candidates) -> str:
         parts = [code_key(key, tables, self.fields_) for key in self.keys]

@@ -79,3 +79,11 @@ def joint_codes(parts: Sequence[Coded]) -> tuple[Ints, Ints]:
         codes[(a < 0) | (b < 0)] = -1
         left, right = (codes, codes) if same else (codes[: len(left)], codes[len(left) :])
     return left, right
+
+
+def block_sizes(left: Ints, right: Ints) -> Ints:
+    """For each left row, count the rows with its key in whichever table has more; 0 if missing."""
+    codes = int(max(left.max(initial=0), right.max(initial=0))) + 2
+    sizes: Ints = np.maximum(*(np.bincount(side + 1, minlength=codes) for side in (left, right)))
+    sizes[0] = 0
+    return sizes[left + 1]

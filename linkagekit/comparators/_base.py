@@ -1,0 +1,181 @@
+"""The comparator protocol, and what the built-in comparators share."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from linkagekit._parts import check_part
+from linkagekit._storage._registry import storable
+from linkagekit._support import Floats, Ints, Strings, progress_bar
+from linkagekit.blockers._candidates import CHUNK
+from linkagekit.errors import InputError
+from linkagekit.records._pairs import LINK_NAMES, check_pairs, pair_keys, unpack_keys
+from linkagekit.records._stage import Stage, fit_stage, is_built_in
+from linkagekit.records._tables import Tables
+
+Features: TypeAlias = dict[str, Floats]
+Measure: TypeAlias = Callable[[Ints, Ints], Features]
+"""A comparator bound to its tables: from row positions to features."""
+
+
+class Comparator(Protocol):
+    """Anything that describes pairs by numbers."""
+
+    def compare(
+        self, left: pd.DataFrame, right: pd.DataFrame, pairs: pd.MultiIndex
+    ) -> pd.DataFrame:
+        """Return a row of features for each pair, with NaN for missing.
+
+        A pair's features must not depend on which other pairs are passed.
+        """
+        ...
+
+
+class TableComparator(Stage):
+    def compare(self, left: Any, right: Any, pairs: pd.MultiIndex) -> pd.DataFrame:
+        """Return a row of features for each pair, with NaN for missing.
+
+        For de-duplication, pass the one table twice, or None as ``right``.
+        """
+        linking = tuple(check_pairs(pairs).names) == LINK_NAMES
+        tables = Tables(left, None if right is left and not linking else right)
+        i, j = tables.positions(pairs)
+        return feature_frame(self._fitted(tables)._bind(tables), i, j, pairs, progress=True)
+
+    def _bind(self, tables: Tables) -> Measure:
+        raise NotImplementedError
+
+
+def feature_frame(
+    measure: Measure, i: Ints, j: Ints, index: pd.Index | None, progress: bool = False
+) -> pd.DataFrame:
+    """Run a measure in chunks, so that its working arrays stay small."""
+    first = measure(i[:CHUNK], j[:CHUNK])
+    values = np.empty((len(first), len(i)))
+    with progress_bar(len(i), "Comparing", progress, "pair") as bar:
+        for start in range(0, len(i), CHUNK):
+            rows = slice(start, start + CHUNK)
+            features = measure(i[rows], j[rows]) if start else first
+            for column, name in zip(values, first, strict=True):
+                column[rows] = features[name]
+            bar.update(len(i[rows]))
+    return pd.DataFrame(values.T, index=index, columns=list(first), copy=False)
+
+
+def measure_of(comparator: Comparator, tables: Tables) -> Measure:
+    """Bind any fitted comparator to coded tables."""
+    if isinstance(comparator, TableComparator) and is_built_in(
+        comparator, TableComparator, "compare"
+    ):
+        return comparator._bind(tables)
+
+    def measure(i: Ints, j: Ints) -> Features:
+        pairs = tables.pairs(i, j)
+        return _read_features(
+            comparator.compare(tables.left, tables.right, pairs), pairs, comparator
+        )
+
+    return measure
+
+
+def _read_features(frame: object, pairs: pd.MultiIndex, source: object) -> Features:
+    if not isinstance(frame, pd.DataFrame) or not frame.index.equals(pairs):
+        raise InputError(
+            f"{source!r} must return a DataFrame with a row for each pair, in their order. "
+            "Build it with index=pairs."
+        )
+    try:
+        columns = [(str(n), c.to_numpy(float, na_value=np.nan)) for n, c in frame.items()]
+    except (TypeError, ValueError) as error:
+        raise InputError(f"{source!r} must return numbers, with NaN for missing: {error}") from None
+    return join_features([{name: column} for name, column in columns])
+
+
+def join_features(parts: Sequence[Mapping[str, Floats]]) -> Features:
+    joined: Features = {}
+    for part in parts:
+        if twice := [name for name in part if name in joined]:
+            raise InputError(
+                f"Two features are named {twice[0]!r}. Drop one, or give it another name=."
+            )
+        joined.update(part)
+    return joined
+
+
+def per_distinct_pair(a: Ints, b: Ints, function: Callable[[Ints, Ints], Any]) -> NDArray[Any]:
+    """Call a function of two arrays of codes on each distinct pair of codes only."""
+    codes, keys = pd.factorize(pair_keys(a, b))
+    result: NDArray[Any] = function(*unpack_keys(keys))[codes]
+    return result
+
+
+def compare_values(
+    values: Strings, a: Ints, b: Ints, function: Callable[[Strings, Strings], Floats], equal: float
+) -> Floats:
+    """Apply a string measure where two values are present and differ."""
+    present = (a >= 0) & (b >= 0)
+    result = np.where(present, equal, np.nan)
+    differ = np.flatnonzero(present & (a != b))
+    result[differ] = per_distinct_pair(
+        a[differ], b[differ], lambda x, y: function(values[x], values[y])
+    )
+    return result
+
+
+def flag(holds: NDArray[Any], *codes: Ints) -> Floats:
+    """Give 1 or 0, or NaN where any of the values is missing."""
+    return np.where(np.minimum.reduce(codes) >= 0, holds, np.nan)
+
+
+class Group(TableComparator):
+    def _members(self, tables: Tables) -> Sequence[Comparator]:
+        raise NotImplementedError
+
+    def _learn(self, tables: Tables) -> None:
+        self.comparators_ = [fit_stage(member, tables) for member in self._members(tables)]
+        if not self.comparators_:
+            raise InputError("There is nothing to compare. Give at least one comparator.")
+
+    def _bind(self, tables: Tables) -> Measure:
+        measures = [measure_of(member, tables) for member in self.comparators_]
+        return lambda i, j: join_features([measure(i, j) for measure in measures])
+
+
+@storable("comparators.Combined")
+@dataclass(init=False, repr=False)
+class Combined(Group):
+    """The features of several comparators, side by side. Workflows take a list for it.
+
+    Examples
+    --------
+    >>> from linkagekit.comparators import DamerauLevenshtein, Exact
+    >>> people = pd.DataFrame({"surname": ["Smith", "Smyth", None]})
+    >>> pairs = pd.MultiIndex.from_tuples([(0, 1), (0, 2)])
+    >>> Combined(Exact("surname"), DamerauLevenshtein("surname")).compare(people, people, pairs)
+         surname_equal  surname_edits
+    0 1            0.0            1.0
+      2            NaN            NaN
+    """
+
+    comparators: tuple[Comparator, ...]
+
+    def __init__(self, *comparators: Comparator | Sequence[Comparator]):
+        self.comparators = tuple(map(as_comparator, comparators))
+
+    def __repr__(self) -> str:
+        return f"Combined({', '.join(map(repr, self.comparators))})"
+
+    def _members(self, tables: Tables) -> Sequence[Comparator]:
+        return self.comparators
+
+
+def as_comparator(comparator: Comparator | Sequence[Comparator]) -> Comparator:
+    """Accept a comparator, or a list of them."""
+    if isinstance(comparator, list | tuple):
+        return Combined(*comparator)
+    check_part(comparator, "compare", "comparator")
+    return comparator  # type: ignore[return-value]

@@ -1,0 +1,162 @@
+"""Comparators that make one feature from one column."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import KW_ONLY, dataclass
+from functools import partial
+from typing import ClassVar
+
+import numpy as np
+
+from linkagekit._storage._registry import storable
+from linkagekit._strings._measures import (
+    check_prefix_weight,
+    edit_distances,
+    jaro_winkler_similarities,
+)
+from linkagekit._strings._text import soundex_code
+from linkagekit._support import Floats, Ints
+from linkagekit.comparators._base import (
+    Measure,
+    TableComparator,
+    compare_values,
+    flag,
+    per_distinct_pair,
+)
+from linkagekit.errors import InputError
+from linkagekit.records._normalise import parse_number
+from linkagekit.records._tables import Coded, Tables
+
+_OfCodes = Callable[[Ints, Ints], Floats]
+
+
+@dataclass
+class OneColumn(TableComparator):
+    column: str
+    _: KW_ONLY
+    name: str | None = None
+    _suffix: ClassVar[str]
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.column]
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        raise NotImplementedError
+
+    def _coded(self, tables: Tables) -> Coded:
+        return self._column(tables, self.column)
+
+    def _bind(self, tables: Tables) -> Measure:
+        coded = self._coded(tables)
+        feature, name = self._of_codes(coded), self.name or f"{self.column}_{self._suffix}"
+        return lambda i, j: {name: feature(coded.left[i], coded.right[j])}
+
+
+@storable("comparators.Exact")
+@dataclass
+class Exact(OneColumn):
+    """``<column>_equal``: 1 if the values are equal, else 0. ``name=`` renames the feature."""
+
+    _suffix = "equal"
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        return lambda a, b: flag(a == b, a, b)
+
+
+@storable("comparators.DamerauLevenshtein")
+@dataclass
+class DamerauLevenshtein(OneColumn):
+    """``<column>_edits``: the unrestricted Damerau-Levenshtein distance."""
+
+    _suffix = "edits"
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        return partial(compare_values, coded.values, function=edit_distances, equal=0)
+
+
+@storable("comparators.Soundex")
+@dataclass
+class Soundex(DamerauLevenshtein):
+    """``<column>_soundex_edits``: the Damerau-Levenshtein distance between Soundex codes."""
+
+    _suffix = "soundex_edits"
+
+    def _coded(self, tables: Tables) -> Coded:
+        return self._column(tables, self.column).derive(soundex_code)
+
+
+@storable("comparators.JaroWinkler")
+@dataclass(kw_only=True)
+class JaroWinkler(OneColumn):
+    """``<column>_jaro_winkler``: a similarity from 0 to 1. ``prefix_weight`` is at most 0.25."""
+
+    prefix_weight: float = 0.1
+    _suffix = "jaro_winkler"
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        check_prefix_weight(self.prefix_weight)
+        similarity = partial(jaro_winkler_similarities, prefix_weight=self.prefix_weight)
+        return partial(compare_values, coded.values, function=similarity, equal=1)
+
+
+@storable("comparators.Number")
+@dataclass(kw_only=True)
+class Number(OneColumn):
+    """``<column>_difference``: the distance between two numbers; right minus left if ``signed``.
+
+    A value that is no number counts as missing.
+    """
+
+    signed: bool = False
+    _suffix = "difference"
+
+    def _coded(self, tables: Tables) -> Coded:
+        return tables.column(self.column, "number")
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        numbers = coded.numbers(parse_number)
+        if len(numbers) > 1 and np.isnan(numbers).all():
+            raise InputError(
+                f"Column {self.column!r} holds no numbers, only values such as "
+                f"{coded.values[0]!r}. Compare it as text, with DamerauLevenshtein or Exact."
+            )
+        if self.signed:
+            return lambda a, b: numbers[b] - numbers[a]
+        return lambda a, b: np.abs(numbers[b] - numbers[a])
+
+
+@storable("comparators.Function")
+@dataclass
+class Function(OneColumn):
+    """``<column>_<function's name>``: your own measure of two values.
+
+    The function gets two normalised strings, never a missing value, and is called once for each
+    distinct pair of values.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> def same_initial(a, b):
+    ...     return a[0] == b[0]
+    >>> people = pd.DataFrame({"given": ["Jo", "JOSEPH"]})
+    >>> pairs = pd.MultiIndex.from_tuples([(0, 1)])
+    >>> Function("given", same_initial).compare(people, people, pairs)
+         given_same_initial
+    0 1                 1.0
+    """
+
+    function: Callable[[str, str], float]
+
+    @property
+    def _suffix(self) -> str:  # type: ignore[override]
+        return getattr(self.function, "__name__", "function").strip("<>")
+
+    def _of_codes(self, coded: Coded) -> _OfCodes:
+        def call(a: Ints, b: Ints) -> Floats:
+            return np.array([*map(self.function, coded.values[a], coded.values[b])], dtype=float)
+
+        def feature(a: Ints, b: Ints) -> Floats:
+            result, present = np.full(len(a), np.nan), (a >= 0) & (b >= 0)
+            result[present] = per_distinct_pair(a[present], b[present], call)
+            return result
+
+        return feature

@@ -1,0 +1,49 @@
+"""Dates, compared whole and part by part."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+
+from linkagekit._storage._registry import storable
+from linkagekit._strings._measures import edit_distances
+from linkagekit._support import Ints
+from linkagekit.comparators._base import Features, Measure, TableComparator, compare_values, flag
+from linkagekit.records._date_parts import DateParts
+from linkagekit.records._kinds import DATE_KINDS
+from linkagekit.records._tables import Tables
+
+
+@storable("comparators.Date")
+@dataclass
+class Date(TableComparator):
+    """Seven features of a date, each named after the column or ``name``.
+
+    ``_edits``, ``_year_edits``, ``_month_edits`` and ``_day_edits`` are Damerau-Levenshtein
+    distances; ``_day_month_swapped`` is 1 or 0; ``_year_left`` and ``_year_right`` are the years.
+    """
+
+    column: str
+    _: KW_ONLY
+    name: str | None = None
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.column]
+
+    def _bind(self, tables: Tables) -> Measure:
+        kind = self.fields_[self.column]
+        whole = tables.column(self.column, kind if kind in DATE_KINDS else "date")
+        parts = DateParts.of(whole)
+        texts = {"": whole, "year_": parts.year, "month_": parts.month, "day_": parts.day}
+        years, name = parts.year.numbers(float), self.name or self.column
+
+        def measure(i: Ints, j: Ints) -> Features:
+            features = {
+                f"{part}edits": compare_values(c.values, c.left[i], c.right[j], edit_distances, 0)
+                for part, c in texts.items()
+            }
+            days = parts.day.left[i], parts.day.right[j]
+            features["day_month_swapped"] = flag(parts.swapped(i, j), *days)
+            features["year_left"] = years[parts.year.left[i]]
+            features["year_right"] = years[parts.year.right[j]]
+            return {f"{name}_{key}": feature for key, feature in features.items()}
+
+        return measure

@@ -1,0 +1,66 @@
+"""How common a value is."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._storage._registry import storable
+from linkagekit._support import Floats, Ints, Strings
+from linkagekit.comparators._base import Measure, TableComparator
+from linkagekit.records._tables import Coded, Tables
+
+
+@storable("comparators.Counts")
+@dataclass(frozen=True)
+class Counts:
+    """How often each value occurred. One that was rarer than ``floor``, or absent, has that."""
+
+    values: Strings
+    counts: Ints
+    floor: int
+
+    @classmethod
+    def of(cls, values: Strings, counts: Ints, floor: int) -> "Counts":
+        return cls(values[counts > floor], counts[counts > floor], floor)
+
+    def per_code(self, coded: Coded) -> Floats:
+        """Return a count for each code, with NaN for missing."""
+        known = pd.Index(self.values, dtype=object)
+        found = known.get_indexer(pd.Index(coded.values[:-1], dtype=object))
+        return np.append(np.append(self.counts, self.floor)[found], np.nan)
+
+
+@storable("comparators.Frequency")
+@dataclass
+class Frequency(TableComparator):
+    """``<column>_frequency_left`` and ``_right``: how common each value is in its own table.
+
+    The counts are z-scored over that table's records. ``fit`` freezes them, and a value that it
+    did not see counts as occurring once.
+    """
+
+    column: str
+    _: KW_ONLY
+    name: str | None = None
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.column]
+
+    def _learn(self, tables: Tables) -> None:
+        coded = self._column(tables, self.column)
+        self.sides_ = []
+        for codes in (coded.left, coded.right):
+            counts = coded.counts(codes)
+            per_record = counts[codes[codes >= 0]] if counts.any() else np.ones(1)
+            mean, deviation = float(per_record.mean()), float(per_record.std()) or 1.0
+            self.sides_.append((Counts.of(coded.values, counts, 1), mean, deviation))
+
+    def _bind(self, tables: Tables) -> Measure:
+        coded, name = self._column(tables, self.column), self.name or f"{self.column}_frequency"
+        left, right = ((c.per_code(coded) - mean) / sd for c, mean, sd in self.sides_)
+        return lambda i, j: {
+            f"{name}_left": left[coded.left[i]],
+            f"{name}_right": right[coded.right[j]],
+        }

@@ -1,0 +1,139 @@
+"""The features of the ready-made sets that make sense only for people."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from linkagekit._storage._registry import storable
+from linkagekit._strings._measures import edit_distances
+from linkagekit._strings._names import split_suffix
+from linkagekit._support import Ints
+from linkagekit.comparators._base import Features, Measure, TableComparator, compare_values, flag
+from linkagekit.comparators._scales import nickname_test
+from linkagekit.records._dates import is_valid
+from linkagekit.records._normalise import parse_number
+from linkagekit.records._tables import Tables
+
+
+@dataclass
+class _OfColumn(TableComparator):
+    column: str
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.column]
+
+
+@storable("comparators.people.Sex")
+@dataclass
+class Sex(_OfColumn):
+    def _bind(self, tables: Tables) -> Measure:
+        sex = self._column(tables, self.column)
+        tests = {"female": sex.values == "f", "male": sex.values == "m"}
+        return lambda i, j: {
+            f"{self.column}_{name}_count": test[sex.left[i]].astype(float) + test[sex.right[j]]
+            for name, test in tests.items()
+        }
+
+
+@storable("comparators.people.Race")
+@dataclass
+class Race(_OfColumn):
+    def _learn(self, tables: Tables) -> None:
+        race = self._column(tables, self.column)
+        counts = (race.counts(race.left) + race.counts(race.right))[:-1]
+        ranked = sorted(zip((-counts).tolist(), race.values[:-1], strict=True))
+        self.commonest_ = [value for _, value in ranked[:2]]
+
+    def _bind(self, tables: Tables) -> Measure:
+        race = self._column(tables, self.column)
+        common = np.array([value in self.commonest_ for value in race.values])
+
+        def measure(i: Ints, j: Ints) -> Features:
+            a, b = race.left[i], race.right[j]
+            return {
+                f"{self.column}_equal": flag(a == b, a, b),
+                f"{self.column}_equal_and_common": flag((a == b) & common[a], a, b),
+            }
+
+        return measure
+
+
+@storable("comparators.people.Marriage")
+@dataclass
+class Marriage(TableComparator):
+    """Two women, the left one over 18, whose surnames differ.
+
+    ``age`` is a column of ages if ``day`` is None, and else of birth dates.
+    """
+
+    surname: str
+    sex: str
+    age: str
+    day: int | None
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.surname, self.sex, self.age]
+
+    def _years(self, value: str) -> float:
+        if self.day is None:
+            return parse_number(value)
+        return (self.day - int(value.ljust(8, "0"))) // 10_000 if is_valid(value) else np.nan
+
+    def _bind(self, tables: Tables) -> Measure:
+        surname, sex, age = (self._column(tables, c) for c in self._columns(tables))
+        female, years = sex.values == "f", age.numbers(self._years)
+
+        def measure(i: Ints, j: Ints) -> Features:
+            a, b, left = surname.left[i], surname.right[j], years[age.left[i]]
+            adult = np.where(np.isnan(left), years[age.right[j]], left) > 18
+            women = female[sex.left[i]] & female[sex.right[j]]
+            return {"may_have_married": flag(women & adult & (a != b), a, b)}
+
+        return measure
+
+
+@storable("comparators.people.Nickname")
+@dataclass
+class Nickname(_OfColumn):
+    def _bind(self, tables: Tables) -> Measure:
+        name = self._column(tables, self.column)
+        test = nickname_test(name.values[:-1])
+
+        def measure(i: Ints, j: Ints) -> Features:
+            a, b = name.left[i], name.right[j]
+            return {f"{self.column}_nickname": flag(test(a, b), a, b)}
+
+        return measure
+
+
+@storable("comparators.people.Suffix")
+@dataclass
+class Suffix(_OfColumn):
+    """A surname's generational suffix, and the surname without it."""
+
+    def _bind(self, tables: Tables) -> Measure:
+        surname = self._column(tables, self.column)
+        bare = surname.derive(lambda value: split_suffix(value)[0])
+        suffix = surname.derive(lambda value: split_suffix(value)[1])
+
+        def measure(i: Ints, j: Ints) -> Features:
+            a, b = suffix.left[i], suffix.right[j]
+            edits = compare_values(bare.values, bare.left[i], bare.right[j], edit_distances, 0)
+            return {
+                f"{self.column}_edits_without_suffix": edits,
+                f"{self.column}_suffix_count": (a >= 0).astype(float) + (b >= 0),
+                f"{self.column}_suffix_equal": flag(a == b, a, b),
+            }
+
+        return measure
+
+
+@storable("comparators.people.Missing")
+@dataclass
+class Missing(_OfColumn):
+    def _bind(self, tables: Tables) -> Measure:
+        coded = self._column(tables, self.column)
+        return lambda i, j: {
+            f"{self.column}_missing_count": (coded.left[i] < 0).astype(float) + (coded.right[j] < 0)
+        }

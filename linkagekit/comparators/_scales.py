@@ -1,0 +1,289 @@
+"""For each kind of field, the levels at which two different values can resemble each other.
+
+A scale lists its levels from least to most alike, each with the share of true matches that is
+expected there before anything is learned. The last level is always ``equal``.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._storage._registry import storable
+from linkagekit._strings._measures import jaro_winkler_similarities, restricted_edit_distances
+from linkagekit._strings._names import nickname_table, split_suffix
+from linkagekit._strings._ngrams import cosines, inverse_frequencies, trigram_counts, unit_vectors
+from linkagekit._support import Bools, Floats, Ints, Strings
+from linkagekit.records._kinds import DATE_KINDS, NAME_KINDS, NUMBER_KINDS
+from linkagekit.records._normalise import parse_number
+from linkagekit.records._pairs import pair_keys
+
+Grader: TypeAlias = Callable[[Ints, Ints], Ints]
+"""From the codes of two different values to their level."""
+
+OTHER_COLUMN = "in another name column"
+
+
+@storable("comparators.scales.Category")
+@dataclass(frozen=True)
+class Scale:
+    """Equal or not."""
+
+    cost: ClassVar[int] = 0
+
+    @property
+    def levels(self) -> dict[str, float]:
+        return {"different": 0.1, "equal": 0.9}
+
+    def grader(self, values: Strings) -> Grader:
+        return lambda a, b: np.zeros(len(a), np.int8)
+
+    def _first(self, tests: Sequence[tuple[str, Bools]]) -> Ints:
+        """Give each pair the first level whose test it passes."""
+        names = list(self.levels)
+        level = np.zeros(len(tests[0][1]), np.int8)
+        for name, passed in reversed(tests):
+            level[passed] = names.index(name)
+        return level
+
+
+def _lengths(values: Strings) -> Ints:
+    return np.fromiter(map(len, values), np.int32, len(values))
+
+
+def _codes(values: Sequence[str] | Strings) -> Ints:
+    codes: Ints = pd.factorize(np.array(values, dtype=object))[0].astype(np.int32)
+    return codes
+
+
+def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
+    """Make a test of whether one value is a nickname for the other."""
+    links = [(name, other) for name, others in nickname_table().items() for other in others]
+    index = pd.Index(values, dtype=object)
+    x, y = (index.get_indexer(pd.Index(side, dtype=object)) for side in zip(*links, strict=True))
+    known = pd.Index(pair_keys(x, y)[(x >= 0) & (y >= 0)])
+    known.get_indexer(known[:1])  # builds the hash table before threads share it
+    return lambda a, b: known.get_indexer(pair_keys(a, b)) >= 0
+
+
+@storable("comparators.scales.Name")
+@dataclass(frozen=True)
+class NameScale(Scale):
+    nicknames: bool
+    cost: ClassVar[int] = 3
+
+    @property
+    def levels(self) -> dict[str, float]:
+        return {
+            "different": 0.04,
+            OTHER_COLUMN: 0.01,
+            "same first letter": 0.01,
+            "Jaro-Winkler over 0.7": 0.01,
+            "Jaro-Winkler over 0.8": 0.01,
+            "Jaro-Winkler over 0.88": 0.01,
+            "a word in common": 0.01,
+            "two edits": 0.02,
+            "one begins the other": 0.02,
+            "one edit": 0.06,
+            "initial": 0.03,
+            "nickname": 0.03 if self.nicknames else 0.001,
+            "equal": 0.75,
+        }
+
+    def grader(self, values: Strings) -> Grader:
+        length = _lengths(values)
+        initial = values.astype("U1").view(np.uint32)
+        several = np.flatnonzero([" " in value for value in values])
+        ends = np.stack([values, values])
+        for k in several:
+            words = split_suffix(values[k])[0].split()
+            long = [word for word in words if len(word) > 2] or words
+            ends[:, k] = long[0], long[-1]
+        head, tail = _codes(ends.ravel()).reshape(2, -1)
+        is_nickname = nickname_test(values) if self.nicknames else None
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            x, y = values[a], values[b]
+            shorter = np.minimum(length[a], length[b])
+            gap = np.abs(length[a] - length[b])
+            alike, edits = jaro_winkler_similarities(x, y), restricted_edit_distances(x, y)
+            same_initial = initial[a] == initial[b]
+            begins = same_initial & (edits == gap)
+            begins[begins] = [
+                p.startswith(q) or q.startswith(p)
+                for p, q in zip(x[begins], y[begins], strict=True)
+            ]
+            shared = (head[a] == head[b]) | (head[a] == tail[b]) | (tail[a] == head[b])
+            return self._first(
+                [
+                    ("nickname", is_nickname(a, b) if is_nickname else np.zeros(len(a), bool)),
+                    ("initial", same_initial & (shorter == 1)),
+                    ("one edit", (edits == 1) & (shorter > 1)),
+                    ("one begins the other", begins),
+                    ("two edits", (edits == 2) & (shorter + gap > 4)),
+                    ("a word in common", shared | (tail[a] == tail[b])),
+                    *((f"Jaro-Winkler over {cut}", alike > cut) for cut in (0.88, 0.8, 0.7)),
+                    ("same first letter", same_initial),
+                ]
+            )
+
+        return grade
+
+
+@storable("comparators.scales.Code")
+@dataclass(frozen=True)
+class CodeScale(Scale):
+    cost: ClassVar[int] = 2
+
+    @property
+    def levels(self) -> dict[str, float]:
+        return {
+            "different": 0.07,
+            "same first half": 0.03,
+            "two edits": 0.03,
+            "one edit": 0.07,
+            "equal": 0.8,
+        }
+
+    def grader(self, values: Strings) -> Grader:
+        length = _lengths(values)
+        half = _codes([value[: (len(value) + 1) // 2] for value in values])
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            edits = restricted_edit_distances(values[a], values[b])
+            longer = np.maximum(length[a], length[b])
+            return self._first(
+                [
+                    ("one edit", (edits == 1) & (longer > 1)),
+                    ("two edits", (edits == 2) & (longer > 4)),
+                    ("same first half", half[a] == half[b]),
+                ]
+            )
+
+        return grade
+
+
+@storable("comparators.scales.Date")
+@dataclass(frozen=True)
+class DateScale(Scale):
+    cost: ClassVar[int] = 1
+
+    @property
+    def levels(self) -> dict[str, float]:
+        return {
+            "different": 0.05,
+            "same year": 0.02,
+            "two edits": 0.02,
+            "one part differs": 0.02,
+            "one is less precise": 0.01,
+            "day and month swapped": 0.01,
+            "one edit": 0.07,
+            "equal": 0.8,
+        }
+
+    def grader(self, values: Strings) -> Grader:
+        length = _lengths(values)
+        year = _codes([value[:4] for value in values])
+        month, day = _codes([v[k : k + 2] for k in (4, 6) for v in values]).reshape(2, -1)
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            edits = restricted_edit_distances(values[a], values[b])
+            years, months, days = (part[a] == part[b] for part in (year, month, day))
+            shorter = np.minimum(length[a], length[b])
+            crossed = (month[a] == day[b]) & (day[a] == month[b])
+            return self._first(
+                [
+                    ("one edit", edits == 1),
+                    ("day and month swapped", years & crossed),
+                    ("one is less precise", years & ((shorter == 4) | (shorter == 6) & months)),
+                    (
+                        "one part differs",
+                        (shorter == 8) & (years & (months | days) | months & days),
+                    ),
+                    ("two edits", (edits == 2) & (shorter > 4)),
+                    ("same year", years),
+                ]
+            )
+
+        return grade
+
+
+@storable("comparators.scales.Number")
+@dataclass(frozen=True)
+class NumberScale(Scale):
+    """Differences in steps of ``unit``. Their sign lets a constant shift, as in age, be learned."""
+
+    unit: float
+    signed: bool
+    cost: ClassVar[int] = 1
+
+    @property
+    def levels(self) -> dict[str, float]:
+        steps = {
+            f"{sign}{step * self.unit:g}": {1: 0.04, 2: 0.02}.get(step, 0.008) * (2 - self.signed)
+            for step in range(10, 0, -1)
+            for sign in (("-", "+") if self.signed else ("±",))
+        }
+        far = {"different": 0.02, f"within {20 * self.unit:g}": 0.01, "one digit differs": 0.02}
+        return far | steps | {"equal": 0.7}
+
+    def grader(self, values: Strings) -> Grader:
+        numbers, length = np.array([*map(parse_number, values)]), _lengths(values)
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            difference = (numbers[b] - numbers[a]) / self.unit
+            steps = np.ceil(np.abs(difference) - 1e-9).clip(1)
+            level: Ints = (steps <= 20).astype(np.int8)
+            far = np.flatnonzero(~(steps <= 10) & (length[a] == length[b]) & (length[a] > 1))
+            level[far[restricted_edit_distances(values[a[far]], values[b[far]]) == 1]] = 2
+            near = steps <= 10
+            rank = 10 - steps[near]
+            level[near] = 3 + (2 * rank + (difference[near] > 0) if self.signed else rank)
+            return level
+
+        return grade
+
+
+@storable("comparators.scales.Text")
+@dataclass(frozen=True)
+class TextScale(Scale):
+    """Tenths of the cosine between TF-IDF vectors of trigrams."""
+
+    idf: Floats
+    cost: ClassVar[int] = 4
+
+    @property
+    def levels(self) -> dict[str, float]:
+        shares = (0.01, 0.005, 0.005, 0.005, 0.01, 0.02, 0.04, 0.06, 0.1, 0.15)
+        names = ("different", *(f"cosine over 0.{tenth}" for tenth in range(1, 10)))
+        return dict(zip(names, shares, strict=True)) | {"equal": 0.6}
+
+    def grader(self, values: Strings) -> Grader:
+        vectors = unit_vectors(trigram_counts(values), self.idf)
+        return lambda a, b: (10 * cosines(vectors, vectors, a, b)).clip(0, 9).astype(np.int8)
+
+
+def _unit(values: Strings, counts: Ints) -> float:
+    """Use 1 for years and ages, and otherwise a round number that suits the spread."""
+    numbers = np.array([*map(parse_number, values)])
+    known = np.isfinite(numbers) & (counts > 0)
+    if not known.any():
+        return 1.0
+    numbers = numbers[known]
+    low, high = np.quantile(numbers, [0.25, 0.75], weights=counts[known], method="inverted_cdf")
+    unit = 10.0 ** np.floor(np.log10((high - low) / 20)) if high > low else 1.0
+    return float(max(unit, 1) if (numbers == numbers.round()).all() else unit)
+
+
+def choose_scale(kind: str, values: Strings, counts: Ints, dedupe: bool) -> Scale:
+    if kind in NAME_KINDS:
+        return NameScale(nicknames=kind != "surname")
+    if kind in NUMBER_KINDS:
+        return NumberScale(_unit(values, counts), signed=not dedupe)
+    if kind in DATE_KINDS:
+        return DateScale()
+    if kind == "text":
+        return TextScale(inverse_frequencies(trigram_counts(values), counts))
+    return CodeScale() if kind == "code" else Scale()

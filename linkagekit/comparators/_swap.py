@@ -1,0 +1,33 @@
+"""Values that have changed places between two columns."""
+
+from collections.abc import Iterable
+from dataclasses import KW_ONLY, dataclass
+
+from linkagekit._storage._registry import storable
+from linkagekit._support import Ints
+from linkagekit.comparators._base import Features, Measure, TableComparator, flag
+from linkagekit.records._tables import Tables, share_codes
+
+
+@storable("comparators.Swap")
+@dataclass
+class Swap(TableComparator):
+    """``<first>_<second>_swapped``: 1 if two different values have changed places, else 0."""
+
+    first: str
+    second: str
+    _: KW_ONLY
+    name: str | None = None
+
+    def _columns(self, tables: Tables) -> Iterable[str]:
+        return [self.first, self.second]
+
+    def _bind(self, tables: Tables) -> Measure:
+        x, y = share_codes(self._column(tables, self.first), self._column(tables, self.second))
+        name = self.name or f"{self.first}_{self.second}_swapped"
+
+        def measure(i: Ints, j: Ints) -> Features:
+            a, b, c, d = x.left[i], y.left[i], x.right[j], y.right[j]
+            return {name: flag((a == d) & (b == c) & (a != b), a, b, c, d)}
+
+        return measure

@@ -1,0 +1,33 @@
+"""The year, month and day of a coded column of dates."""
+
+from dataclasses import dataclass
+
+from linkagekit._support import Bools, Ints
+from linkagekit.records._tables import Coded, share_codes
+
+
+@dataclass(frozen=True)
+class DateParts:
+    """Months and days share their codes. A part that a date lacks is missing."""
+
+    year: Coded
+    month: Coded
+    day: Coded
+
+    @classmethod
+    def of(cls, dates: Coded) -> "DateParts":
+        def part(start: int, stop: int) -> Coded:
+            def cut(date: str) -> str | None:
+                readable = len(date) in (4, 6, 8) and date.isascii()
+                return date[start:stop] if readable and date[start:stop].isdigit() else None
+
+            return dates.derive(cut)
+
+        return cls(part(0, 4), *share_codes(part(4, 6), part(6, 8)))
+
+    def swapped(self, i: Ints, j: Ints) -> Bools:
+        """Tell where a day and a month that differ have changed places."""
+        month, day = self.month.left[i], self.day.left[i]
+        crossed = (month == self.day.right[j]) & (day == self.month.right[j])
+        found: Bools = crossed & (month != day) & (month >= 0) & (day >= 0)
+        return found
