@@ -45,7 +45,8 @@ def check_comparable(pairs: pd.MultiIndex, truth: pd.MultiIndex, dedupe: bool) -
                 "Read both with the same type of id."
             )
     sample, (left, right) = pairs.levels[0][:1000], truth.levels
-    if not dedupe and (left.get_indexer(sample) < 0).all():
+    # Numbered tables share their ids, so only text can show a swap.
+    if not dedupe and sample.inferred_type == "string" and (left.get_indexer(sample) < 0).all():
         swapped = (right.get_indexer(sample) >= 0).any()
         if swapped and (left.get_indexer(pairs.levels[1][:1000]) >= 0).any():
             warn("The pairs seem to have their sides the other way round. Call swaplevel().")

@@ -22,11 +22,10 @@ def check_column(column: object, name: str) -> pd.Series:
 
 def entity_codes(*columns: pd.Series) -> list[Ints]:
     """Number the entities 0, 1, ... across columns of any dtype. Each blank is its own entity."""
-    texts = []
-    for column in columns:
-        rows, distinct = distinct_texts(column)
-        texts.append(np.array([text or None for text in distinct] + [None], dtype=object)[rows])
-    codes, known = pd.factorize(np.concatenate(texts))
+    values = np.concatenate([column.to_numpy(dtype=object) for column in columns])
+    rows, texts = distinct_texts(pd.Series(values, dtype=object, name=columns[0].name))
+    codes, known = pd.factorize(np.array([text or None for text in texts] + [None], dtype=object))
+    codes = codes[rows]
     blank = codes < 0
     codes[blank] = len(known) + np.arange(blank.sum())
     return np.split(codes, np.cumsum([len(column) for column in columns[:-1]], dtype=int))
