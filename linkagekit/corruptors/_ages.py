@@ -1,0 +1,56 @@
+"""People's ages, which never depend on the clock."""
+
+import datetime
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import Floats, Strings
+from linkagekit.corruptors._columns import choose_column, date_format_in
+from linkagekit.corruptors._date_format import DateFormat
+from linkagekit.errors import InputError
+from linkagekit.records._dates import is_valid, normalise_date
+from linkagekit.records._normalise import as_text, parse_number
+from linkagekit.records._tables import Tables
+
+Day: TypeAlias = str | datetime.date | np.datetime64
+FIXED_DATE = "2020-01-01"
+
+
+def check_day(as_of: Day) -> int:
+    text = as_text(as_of)
+    digits = normalise_date(text)
+    if not (text[:4].isdigit() and len(digits) == 8 and is_valid(digits)):
+        raise InputError(f"as_of must be a date, such as '2013-04-01'; got {as_of!r}.")
+    return int(digits)
+
+
+@dataclass(frozen=True)
+class Ages:
+    """Where ages come from: an age column, or with a format, birth dates and a day."""
+
+    column: str
+    format: DateFormat | None
+    day: int
+
+    @classmethod
+    def find(
+        cls, tables: Tables, as_of: Day | None, birth_date: str | None = None
+    ) -> "Ages | None":
+        day = check_day(FIXED_DATE if as_of is None else as_of)
+        age = choose_column(tables, None, "age")
+        born = choose_column(tables, birth_date, "birth_date")
+        if born is not None and (as_of is not None or age is None):
+            return cls(born, date_format_in(tables, born), day)
+        return None if age is None else cls(age, None, day)
+
+    def read(self, values: Strings | pd.Series) -> Floats:
+        """Return whole years, with NaN where unknown."""
+        if self.format is not None:
+            born = self.format.read(values)
+            return np.where(born > 0, (self.day - born) // 10_000, np.nan)
+        codes, distinct = pd.factorize(values)
+        years: Floats = np.floor([*(parse_number(as_text(age)) for age in distinct), np.nan])[codes]
+        return years

@@ -1,0 +1,101 @@
+"""What the built-in corruptors share."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import Bools, Ints, Strings, warn
+from linkagekit.corruptors._cells import Cells, Edit
+from linkagekit.corruptors._columns import choose_columns, date_format_in, kind_in, normalised
+from linkagekit.corruptors._date_format import DateFormat
+from linkagekit.records._frames import as_frame, require_columns
+from linkagekit.records._kinds import DATE_KINDS
+from linkagekit.records._stage import Stage
+from linkagekit.records._tables import Tables
+
+
+class Damage(Stage):
+    """A corruptor that finds its columns when fitted; ``fields_`` is empty if it lacks one."""
+
+    def _ready(self, records: pd.DataFrame) -> Self:
+        fitted = self if hasattr(self, "fields_") else self._fitted(Tables(records))
+        require_columns(records, fitted.fields_)
+        if not fitted.fields_:
+            warn(
+                f"{self!r} changes nothing, as it can't find the columns that it needs among "
+                f"{list(records.columns)[:30]}. Name them in its arguments."
+            )
+        return fitted
+
+
+class RowDamage(Damage):
+    """Damage to single records, described as edits so that no table need be copied."""
+
+    def corrupt(self, records: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
+        """Change every row that can be changed, once."""
+        cells = Cells(as_frame(records))
+        fitted = self._ready(cells.table)
+        if fitted.fields_:
+            for edit in fitted._edits(cells, np.arange(len(cells.table)), rng):
+                cells.write(*edit)
+        return cells.frame()
+
+    def _edits(self, cells: Cells, rows: Ints, rng: np.random.Generator) -> list[Edit]:
+        raise NotImplementedError
+
+    def _variants(self) -> Sequence["RowDamage"]:
+        """Split into rules that are drawn equally often, however few records one of them fits."""
+        return [self]
+
+
+@dataclass
+class CellDamage(RowDamage):
+    """Damage to one cell of a record. Of several columns, it takes one that it can change."""
+
+    column: str | Sequence[str] | None = None
+
+    _roles: ClassVar[tuple[str, ...]] = ()
+
+    def _fit(self, tables: Tables) -> None:
+        columns = choose_columns(tables, self.column, self._roles)
+        self.fields_ = {column: kind_in(tables, column) for column in columns}
+        self.formats_: dict[str, DateFormat] = {
+            column: date_format_in(tables, column)
+            for column, kind in self.fields_.items()
+            if kind in DATE_KINDS
+        }
+        self._learn(tables)
+
+    def _edits(self, cells: Cells, rows: Ints, rng: np.random.Generator) -> list[Edit]:
+        columns = list(self.fields_)
+        waiting = self._eligible(cells, rows)
+        turn = rng.integers(len(columns), size=len(rows))
+        edits = []
+        for step in range(len(columns)):
+            for number, column in enumerate(columns):
+                if len(at := np.flatnonzero(waiting & ((turn + step) % len(columns) == number))):
+                    changed, values = self._rewrite(column, cells.current(column, rows[at]), rng)
+                    edits.append(Edit(column, at, values).where(changed))
+                    waiting[at[changed]] = False
+        return edits
+
+    def _eligible(self, cells: Cells, rows: Ints) -> Bools:
+        return np.ones(len(rows), dtype=bool)
+
+    def _rewrite(
+        self, column: str, values: Strings, rng: np.random.Generator
+    ) -> tuple[Bools, Strings]:
+        """Return which values were changed, and an array that holds their new values."""
+        raise NotImplementedError
+
+    def _meaning(self, column: str, values: Strings) -> Strings:
+        """Return what comparators would see; None if missing or, for a date, not a real one."""
+        if column not in self.formats_:
+            return normalised(values, self.fields_[column])
+        dates = self.formats_[column].read(values)
+        meaning: Any = dates.astype(object)
+        meaning[dates == 0] = None
+        return np.asarray(meaning)

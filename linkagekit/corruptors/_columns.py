@@ -1,0 +1,70 @@
+"""Which column plays which part, and how its values are written."""
+
+import dataclasses
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+
+from linkagekit._support import Strings
+from linkagekit.corruptors._date_format import DateFormat
+from linkagekit.records._frames import require_columns
+from linkagekit.records._infer import infer_kind
+from linkagekit.records._kinds import Roles, find_roles, kind_from_header
+from linkagekit.records._normalise import normalised_values
+from linkagekit.records._tables import Tables
+
+_SAMPLE_ROWS = 20_000
+
+
+def kind_in(tables: Tables, column: str) -> str:
+    """Return a column's declared kind, or guess it from rows spread over the table."""
+    require_columns(tables.left, [column])
+    if tables.declared and column in tables.declared:
+        return tables.declared[column]
+    sample = tables.left[column].iloc[:: len(tables.left) // _SAMPLE_ROWS + 1]
+    return tables.cached(("sampled kind", column), lambda: infer_kind([sample]))
+
+
+def roles_in(tables: Tables) -> Roles:
+    """Find the roles. Sex, age and household are only read, so they may lie outside the fields."""
+    if tables.declared is None:
+        return find_roles({column: kind_in(tables, column) for column in tables.left.columns})
+    require_columns(tables.left, tables.declared)
+    others = (column for column in tables.left.columns if column not in tables.declared)
+    wider = find_roles(tables.declared | {c: kind_from_header(c) or "text" for c in others})
+    return dataclasses.replace(
+        find_roles(tables.declared), sex=wider.sex, age=wider.age, household=wider.household
+    )
+
+
+def choose_column(tables: Tables, named: str | None, role: str) -> str | None:
+    if named is not None:
+        require_columns(tables.left, [named])
+        return named
+    found: str | None = getattr(tables.cached("roles", lambda: roles_in(tables)), role)
+    return found
+
+
+def choose_columns(
+    tables: Tables, named: str | Sequence[str] | None, roles: Sequence[str]
+) -> list[str]:
+    if named is None:
+        found = (choose_column(tables, None, role) for role in roles)
+        return [column for column in found if column is not None]
+    columns: list[Any] = list(named) if isinstance(named, list | tuple) else [named]
+    require_columns(tables.left, columns)
+    return columns
+
+
+def date_format_in(tables: Tables, column: str) -> DateFormat:
+    return tables.cached(
+        ("date format", column),
+        lambda: DateFormat.learn(tables.left[column], kind_in(tables, column)),
+    )
+
+
+def normalised(values: Strings, kind: str) -> Strings:
+    """Normalise cells that are not dates; None where missing."""
+    codes, distinct = normalised_values(pd.Series(values, dtype=object), kind)
+    return distinct[codes]
