@@ -38,6 +38,11 @@ def is_valid(date: str) -> bool:
     return is_calendar_date(int(date[:4]), int(date[4:6] or 1), int(date[6:] or 1))
 
 
+def is_day_number(text: str) -> bool:
+    """Tell whether a text looks like a spreadsheet's count of days, as 29251 does."""
+    return bool(re.fullmatch(r"[1-5]\d{4}([.,]\d+)?", text))
+
+
 def _characters(texts: list[str], width: int) -> tuple[Ints, Ints]:
     """Return the texts' lengths, and a row of their first characters each, with "0" as 0."""
     lengths = np.fromiter(map(len, texts), dtype=np.int64, count=len(texts))

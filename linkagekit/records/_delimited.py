@@ -12,6 +12,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import chain, islice
 
+import numpy as np
+
 from linkagekit._support import warn
 from linkagekit.errors import FileFormatError
 from linkagekit.records._header import (
@@ -24,7 +26,9 @@ from linkagekit.records._header import (
     header_position,
     make_table,
     repeated_header,
+    split_cells,
 )
+from linkagekit.records._regular import regular_columns
 
 _SEPARATORS = ("\t", ",", ";", "|")
 _DECLARED = re.compile(r'"?sep=([^"\r\n])"?[,;\t ]*(?:[\r\n]|\Z)', re.IGNORECASE)
@@ -129,6 +133,24 @@ def _ragged(source: _Source, row: Row, width: int, last: bool) -> FileFormatErro
     )
 
 
+def _read_regular(source: _Source, header: list[str], names: list[str], first: int) -> Table | None:
+    if source.spaced:
+        return None
+    columns = regular_columns(source.data, first - 1, len(header), source.separator, source.quote)
+    if columns is None:
+        return None
+    lines = np.arange(first, first + len(columns[0]))
+    blank = repeats = np.arange(len(lines))
+    for label, values in zip(header, columns, strict=True):
+        blank = blank[~np.fromiter(map(str.strip, values[blank]), dtype=object).astype(bool)]
+        repeats = repeats[values[repeats] == label]
+    if len(repeats):
+        raise repeated_header(source.name, int(lines[repeats[0]]), "line")
+    if len(blank):
+        columns, lines = [np.delete(values, blank) for values in columns], np.delete(lines, blank)
+    return make_table(header, names, columns, lines)
+
+
 def _read_rows(source: _Source, header: list[str], after: int) -> Table:
     rows = (row for row in source.rows() if row[0] > after)
     head = list(islice(rows, HEAD_ROWS))
@@ -139,6 +161,8 @@ def _read_rows(source: _Source, header: list[str], after: int) -> Table:
     if not filled(header[width:]):
         header = (header + [""] * width)[:width]
     width, names = len(header), column_names(header, source.name)
+    if len(head) == HEAD_ROWS and (table := _read_regular(source, header, names, head[0][0])):
+        return table
     cells: list[str] = []
     lines: list[int] = []
     body = chain(head, rows)
@@ -155,7 +179,7 @@ def _read_rows(source: _Source, header: list[str], after: int) -> Table:
             block += row
             lines.append(line)
         if not block:
-            return make_table(header, names, cells, lines)
+            return make_table(header, names, split_cells(cells, width), lines)
         # Equal values share one string, which saves most of the memory.
         shared: dict[str, str] = {}
         cells += map(shared.setdefault, block, block)
@@ -174,7 +198,7 @@ def parse_delimited(
     if header_row is None and _OTHER_FORMAT.match(text):
         raise FileFormatError(f"{name} holds JSON, XML or HTML, not a table. Save it as CSV.")
     declared = _DECLARED.match(text)
-    skip = header_row - 1 if header_row else int(bool(declared))
+    skip = min(header_row - 1, len(text)) if header_row else int(bool(declared))
     source = _Source(text.rstrip("\x1a").encode(), name, skip, quote)
     with _long_cells():
         separator = separator or (declared[1] if declared else _find_separator(source))

@@ -21,6 +21,7 @@ from linkagekit.records._header import (
     filled,
     make_table,
     repeated_header,
+    split_cells,
 )
 from linkagekit.records._normalise import as_text
 
@@ -148,5 +149,5 @@ def parse_excel(
     for line, cells in rows:
         if cells == header and len(header) > 1:
             raise repeated_header(name, line, "row")
-    values = [cell for _, cells in rows for cell in cells]
+    values = split_cells([cell for _, cells in rows for cell in cells], len(header))
     return make_table(header, column_names(header, name), values, [line for line, _ in rows])

@@ -9,11 +9,12 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkagekit._support import warn
+from linkagekit._support import Ints, Strings, warn
 from linkagekit.errors import FileFormatError
 
 HEAD_ROWS = 200
 Row: TypeAlias = tuple[int, list[str]]  # its line, from 1, and its cells
+Lines: TypeAlias = Sequence[int] | Ints
 
 _VALUE = re.compile(r"[-+]?\d+([-/.,: T]\d+)*")
 _YEAR = re.compile(r"(19|20)\d\d")
@@ -24,7 +25,7 @@ class Table:
     """A file's records as text, and the line or row at which each starts."""
 
     frame: pd.DataFrame
-    lines: Sequence[int]
+    lines: Lines
 
 
 def filled(cells: list[str]) -> list[int]:
@@ -94,12 +95,16 @@ def repeated_header(name: str, line: int, unit: str) -> FileFormatError:
     )
 
 
-def make_table(header: list[str], names: list[str], cells: list[str], lines: list[int]) -> Table:
-    """Shape the cells, given row after row. A column with neither name nor values is no column."""
-    grid = np.fromiter(cells, dtype=object, count=len(cells)).reshape(len(lines), len(header))
-    columns = {
-        column: grid[:, i]
-        for i, column in enumerate(names)
-        if header[i].strip() or any(map(str.strip, grid[:, i]))
+def split_cells(cells: list[str], width: int) -> list[Strings]:
+    """Turn cells, given row after row, into columns."""
+    return list(np.fromiter(cells, dtype=object, count=len(cells)).reshape(-1, width).T)
+
+
+def make_table(header: list[str], names: list[str], columns: list[Strings], lines: Lines) -> Table:
+    """Name the columns. One with neither name nor values is no column."""
+    kept = {
+        name: values
+        for label, name, values in zip(header, names, columns, strict=True)
+        if label.strip() or any(map(str.strip, values))
     }
-    return Table(pd.DataFrame(columns), lines)
+    return Table(pd.DataFrame(kept), lines)

@@ -12,13 +12,14 @@ import pandas as pd
 
 from linkagekit._strings._names import nickname_table
 from linkagekit._strings._text import words
-from linkagekit.records._dates import date_order, is_valid, normalise_dates
+from linkagekit.records._dates import date_order, is_day_number, is_valid, normalise_dates
 from linkagekit.records._frames import as_frame
 from linkagekit.records._kinds import header_words, kind_from_header
-from linkagekit.records._normalise import distinct_texts
+from linkagekit.records._normalise import PLACEHOLDERS, distinct_texts
 from linkagekit.records._numbers import parse_number
 
 _SAMPLE = 2000
+_ROWS = 50_000
 _ROW_HEADER = re.compile(r"(unique |rec |record |row )?(id|index|row|rowid|uid)|unnamed \d+|")
 _QUANTITY = re.compile(r"\b(amount|balance|cost|income|population|price|salary|size|weight)\b")
 _SERIAL = re.compile(r"([^\d\n]*)(\d{1,15})", re.ASCII)
@@ -39,13 +40,17 @@ class _Column:
         return list(filter(None, distinct_texts(self.values)[1]))
 
     def sample(self) -> list[str]:
-        """Return some of the distinct values, the same whatever the order of the rows."""
-        if len(self.texts) <= _SAMPLE:
-            return self.texts
-        encoded = (text.encode(errors="replace") for text in self.texts)
-        hashes = np.fromiter(map(zlib.crc32, encoded), dtype=np.uint32, count=len(self.texts))
-        chosen = np.flatnonzero(hashes <= np.partition(hashes, _SAMPLE)[_SAMPLE])
-        return [self.texts[i] for i in chosen]
+        """Return all the distinct values if they are few, or else some, chosen by their hash."""
+        step = len(self.values) // _ROWS
+        texts = distinct_texts(self.values.iloc[::step])[1] if step > 1 else []
+        if len(texts) <= _SAMPLE:
+            texts = self.texts
+        if len(texts) > _SAMPLE:
+            encoded = (text.encode(errors="replace") for text in texts)
+            hashes = np.fromiter(map(zlib.crc32, encoded), dtype=np.uint32, count=len(texts))
+            chosen = np.flatnonzero(hashes <= np.partition(hashes, _SAMPLE)[_SAMPLE])
+            texts = [texts[i] for i in chosen]
+        return [text for text in texts if text and words(text) not in PLACEHOLDERS]
 
 
 def _date_kind(samples: list[list[str]], named: bool) -> str | None:
@@ -75,7 +80,8 @@ def _kind(columns: Sequence[_Column]) -> str:
         return hinted
     if hinted == "code":
         return hinted
-    samples, counts = [c.sample() for c in columns], [len(c.texts) for c in columns]
+    samples = [column.sample() for column in columns]
+    most = max(map(len, samples))
     texts = [text for sample in samples for text in sample]
     if not texts:
         return hinted or "category"
@@ -85,6 +91,8 @@ def _kind(columns: Sequence[_Column]) -> str:
     def share(test: Callable[[str], object]) -> float:
         return sum(bool(test(text)) for text in texts) / len(texts)
 
+    if hinted == "date" and share(is_day_number) > 0.8:
+        return hinted  # as a date it draws a warning; as a code it would pass in silence
     if hinted == "category":
         return hinted
     if share(lambda text: not math.isnan(parse_number(text))) >= 0.8:
@@ -93,13 +101,13 @@ def _kind(columns: Sequence[_Column]) -> str:
         if _QUANTITY.search(header_words(header)):
             return "number"
         padded = share(lambda text: re.match(r"0\d\d|\d{5,}(\.0)?$", text))
-        return "code" if padded > 0.05 else "number" if max(counts) > 2 else "category"
+        return "code" if padded > 0.05 else "number" if most > 2 else "category"
     if hinted == "text":
         return hinted
     folded = {words(text) for text in texts}
     if {"m", "f"} <= folded <= {"m", "f", "u", "x"} or {"male", "female"} <= folded:
         return "sex"
-    few = max(counts) <= min(60, max(len(c.values) for c in columns) / 10)
+    few = most <= min(60, max(len(c.values) for c in columns) / 10)
     if share(lambda text: len(words(text).split()) >= 3) > (0.5 if few else 0.25):
         return "text"
     if few or share(lambda text: len(text) <= 3 and text.isalpha()) > 0.9:

@@ -12,12 +12,14 @@ from numpy.typing import NDArray
 from linkagekit._strings._text import fold, words, words_of_each
 from linkagekit._support import Ints, Strings, warn
 from linkagekit.errors import InputError
-from linkagekit.records._dates import are_valid, date_order, normalise_dates
+from linkagekit.records._dates import are_valid, date_order, is_day_number, normalise_dates
 from linkagekit.records._kinds import DATE_KINDS, NUMBER_KINDS, check_kind
 from linkagekit.records._numbers import decimal_mark, normalise_numbers
 from linkagekit.records._numbers import parse_number as parse_number
 
 _WHOLE = re.compile(r"-?\d+(?=[.,]0$)|-?\d+(?=\.0+$)")
+# What programs write for a missing number, date, sex or code. As names they are real.
+PLACEHOLDERS = frozenset({"na", "n a", "nan", "null", "none", "unknown", "missing", "div 0"})
 _SEXES = dict.fromkeys(("male", "man", "boy"), "m") | dict.fromkeys(
     ("female", "woman", "girl"), "f"
 )
@@ -76,7 +78,7 @@ def _whole(text: str) -> str:
 
 def _sex(text: str) -> str:
     text = words(_whole(text))
-    return "" if text in ("u", "unknown") else _SEXES.get(text, text)
+    return "" if text == "u" else _SEXES.get(text, text)
 
 
 def _numbers(texts: list[str], column: pd.Series, quiet: bool) -> list[str]:
@@ -116,6 +118,18 @@ def column_date_order(texts: list[str], kind: str, column: object) -> str | None
     return kind.partition("_")[2] or None
 
 
+def _warn_invalid(count: int, example: str, column: object) -> None:
+    advice = ""
+    if is_day_number(example):
+        advice = " That looks like a spreadsheet's day number: format the column as dates."
+    elif re.fullmatch(r"\w+[-/. ]\w+[-/. ]\d\d", example) and not example[:4].isdigit():
+        advice = " Save years with four digits."
+    warn(
+        f"{count:,} of the dates in column {column!r} are not valid, such as {example!r}. "
+        f"They are compared as text.{advice}"
+    )
+
+
 def normalised_values(column: pd.Series, kind: str, *, quiet: bool = False) -> tuple[Ints, Strings]:
     """Return a code per row and the normalised value per code. The last value, None, is -1's."""
     codes, texts = distinct_texts(column)
@@ -125,16 +139,15 @@ def normalised_values(column: pd.Series, kind: str, *, quiet: bool = False) -> t
         normal = _numbers(texts, column, quiet)
     else:
         normal = _texts(texts, kind)
+    if kind in (*DATE_KINDS, *NUMBER_KINDS, "sex", "code") and not PLACEHOLDERS.isdisjoint(normal):
+        normal = ["" if value in PLACEHOLDERS else value for value in normal]
     values = np.fromiter([*normal, None], dtype=object, count=len(normal) + 1)
     present = values.astype(bool)
     values[~present] = None
     if kind in DATE_KINDS and not quiet:
         invalid = present & ~are_valid([*normal, ""])
         if count := int(invalid[codes].sum()):
-            warn(
-                f"{count:,} of the dates in column {column.name!r} are not valid, such as "
-                f"{texts[int(invalid.argmax())]!r}. They are compared as text."
-            )
+            _warn_invalid(count, texts[int(invalid.argmax())], column.name)
     return codes, values
 
 

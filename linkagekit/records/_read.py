@@ -6,7 +6,8 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._storage._atomic import PathLike
-from linkagekit._support import check_choice, check_count
+from linkagekit._strings._text import words
+from linkagekit._support import check_choice, check_count, warn
 from linkagekit.errors import FileFormatError, InputError
 from linkagekit.records._decode import decode
 from linkagekit.records._delimited import parse_delimited
@@ -58,7 +59,18 @@ def _with_points(column: pd.Series, decimal: str) -> pd.Series:
     return column.where(pd.isna(rewritten), rewritten)
 
 
+def _check_last_row(table: Table, name: str, unit: str) -> None:
+    cells = list(filter(None, as_texts(table.frame.iloc[-1:].to_numpy(object).ravel())))
+    if cells and words(cells[0]) in ("total", "totals", "grand total", "sum"):
+        warn(
+            f"The last record of {name}, in {unit} {table.lines[-1]}, starts with {cells[0]!r}. "
+            "It was kept; delete it if it is a summary."
+        )
+
+
 def _indexed(table: Table, id: str, name: str, unit: str) -> pd.DataFrame:
+    alike = [column for column in table.frame if column.casefold() == id.casefold()]
+    id = alike[0] if len(alike) == 1 else id
     require_columns(table.frame, [id], f"file {name}")
     column = table.frame[id]
     if pd.api.types.infer_dtype(column) == "string":
@@ -168,6 +180,7 @@ def read_table(
         table = parse_delimited(
             text, name, separator=separator, quote=quote, header_row=header_row, columns=names
         )
+    _check_last_row(table, name, unit)
     frame = table.frame if id is None else _indexed(table, id, name, unit)
     if decimal is not None:
         for column in frame.columns:
