@@ -1,7 +1,9 @@
 """Realistic damage to a table, with a log of every change."""
 
+from linkagekit.corruptors._confusions import KeyboardTypo, OcrError, PhoneticError
 from linkagekit.corruptors._corrupt import corrupt
 from linkagekit.corruptors._dates import DayMonthSwap, DayTypo, MonthChange, YearTypo
+from linkagekit.corruptors._estimate import ErrorProfile, estimate_profile
 from linkagekit.corruptors._names import Marriage, NameSwap, Nickname, Suffix
 from linkagekit.corruptors._profile import default_profile
 from linkagekit.corruptors._protocols import Corruptor, TableCorruptor
@@ -15,12 +17,16 @@ __all__ = [
     "DayMonthSwap",
     "DayTypo",
     "Duplicate",
+    "ErrorProfile",
     "GivenNameTypo",
+    "KeyboardTypo",
     "Marriage",
     "Missing",
     "MonthChange",
     "NameSwap",
     "Nickname",
+    "OcrError",
+    "PhoneticError",
     "Suffix",
     "SurnameTypo",
     "TableCorruptor",
@@ -29,4 +35,5 @@ __all__ = [
     "YearTypo",
     "corrupt",
     "default_profile",
+    "estimate_profile",
 ]

@@ -57,7 +57,7 @@ class CellDamage(RowDamage):
 
     column: str | Sequence[str] | None = None
 
-    _roles: ClassVar[tuple[str, ...]] = ()
+    _roles: ClassVar[Sequence[str]] = ()
 
     def _fit(self, tables: Tables) -> None:
         columns = choose_columns(tables, self.column, self._roles)

@@ -35,6 +35,8 @@ def differ(a: Strings, b: Strings) -> Bools:
 def _cast(values: Strings, dtype: Any) -> pd.Series:
     """Hold values in ``dtype`` or, if that would alter one, in the nearest dtype that doesn't."""
     plain = pd.Series(values, dtype=object)
+    if dtype == plain.dtype:
+        return plain
     if isinstance(dtype, np.dtype) and dtype.kind in "iub" and plain.hasnans:
         dtype = pd.array(np.zeros(0, dtype)).dtype  # the nullable counterpart
     try:
@@ -57,6 +59,10 @@ def with_values(column: pd.Series, rows: Ints, values: Strings) -> pd.Series:
         numbers = new.dtype.kind in "iuf" and column.dtype.kind in "iuf"
         wider = pd.concat([column.iloc[:1], new.iloc[:1]]).dtype if numbers else object
         column, new = column.astype(wider), new.astype(wider)
+    if isinstance(column.dtype, np.dtype):
+        array = column.to_numpy(copy=True)
+        array[rows] = new.to_numpy()
+        return pd.Series(array, index=column.index, dtype=column.dtype, copy=False)
     source = np.arange(len(column))
     source[rows] = len(column) + np.arange(len(rows))
     joined = type(column.array)._concat_same_type([column.array, new.array])

@@ -7,10 +7,11 @@ from typing import Any
 import pandas as pd
 
 from linkagekit._support import Strings
+from linkagekit.corruptors._cells import objects
 from linkagekit.corruptors._date_format import DateFormat
 from linkagekit.records._frames import require_columns
 from linkagekit.records._infer import infer_kind
-from linkagekit.records._kinds import Roles, find_roles, kind_from_header
+from linkagekit.records._kinds import NAME_KINDS, Roles, find_roles, kind_from_header
 from linkagekit.records._normalise import normalised_values
 from linkagekit.records._tables import Tables
 
@@ -66,5 +67,15 @@ def date_format_in(tables: Tables, column: str) -> DateFormat:
 
 def normalised(values: Strings, kind: str) -> Strings:
     """Normalise cells that are not dates; None where missing."""
-    codes, distinct = normalised_values(pd.Series(values, dtype=object), kind)
-    return distinct[codes]
+    # A plain ASCII word needs only lower case, which is several times as fast as the full rule.
+    short_cut = kind in NAME_KINDS
+    result = objects(
+        [
+            v.lower() if short_cut and type(v) is str and v.isascii() and v.isalpha() else None
+            for v in values
+        ]
+    )
+    if (rest := ~result.astype(bool)).any():
+        codes, distinct = normalised_values(pd.Series(values[rest], dtype=object), kind)
+        result[rest] = distinct[codes]
+    return result

@@ -17,7 +17,7 @@ from linkagekit.corruptors._columns import choose_column, kind_in, normalised
 from linkagekit.corruptors._text import TextDamage
 from linkagekit.errors import InputError
 from linkagekit.records._frames import require_columns
-from linkagekit.records._normalise import as_text, distinct_texts
+from linkagekit.records._normalise import as_text
 from linkagekit.records._tables import Tables
 
 
@@ -91,10 +91,8 @@ class Marriage(TextDamage):
             self.fields_ = {}
             return
         own = tables.left[next(iter(self.fields_))]
-        codes, texts = distinct_texts(
-            own if self.pool is None else pd.Series(self.pool, dtype=object)
-        )
-        self.pool_ = objects([_without_suffix(text) for text in texts])[codes[codes >= 0]]
+        pool = own.to_numpy(object, na_value="") if self.pool is None else objects(list(self.pool))
+        self.pool_ = pool[pool != ""] if self.pool is None else pool
 
     def _eligible(self, cells: Cells, rows: Ints) -> Bools:
         women = _have_sex(cells, rows, self.sex_, "f")
@@ -104,7 +102,13 @@ class Marriage(TextDamage):
         return women
 
     def _edit(self, text: str, rule: float, place: float, letter: float) -> str | None:
-        return str(self.pool_[int(rule * len(self.pool_))]) if len(self.pool_) else None
+        if not len(self.pool_):
+            return None
+        return _without_suffix(as_text(self.pool_[int(rule * len(self.pool_))]))
+
+    def _cased(self, text: str, like: str) -> str:
+        mixed = not any(name.isupper() or name.islower() for name in (text, like))
+        return text if mixed else match_case(text, like)  # McKay keeps its K
 
 
 @dataclass

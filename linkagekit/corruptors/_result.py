@@ -47,12 +47,15 @@ class Corruption:
 
 def _append(records: pd.DataFrame, added: pd.DataFrame) -> pd.DataFrame:
     """Add rows without the loss of dtypes that ``concat`` risks."""
-    longer = records.take(np.append(np.arange(len(records)), np.zeros(len(added), dtype=int)))
-    longer.index = records.index.append(added.index)
-    at = np.arange(len(records), len(longer))
-    for column in records.columns:
-        longer[column] = with_values(longer[column], at, added[column].to_numpy(object))
-    return longer
+    index = records.index.append(added.index)
+    at = np.arange(len(records), len(index))
+    columns = {}
+    for name, column in records.items():
+        longer = pd.concat(
+            [column, column.take(np.zeros(len(added), dtype=int))], ignore_index=True
+        )
+        columns[name] = with_values(longer, at, added[name].to_numpy(object))
+    return pd.DataFrame(columns, copy=False).set_axis(index).set_axis(records.columns, axis=1)
 
 
 def _new_ids(ids: pd.Index, rows: Ints) -> pd.Index:

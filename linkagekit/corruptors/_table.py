@@ -66,7 +66,7 @@ class Twins(Damage):
         self.fields_ = {}
         if born is not None and household is not None and surname is not None and ages:
             self.fields_ = {born: kind_in(tables, born)}
-            self.shared_ = {surname: "surname", household: "code"}
+            self.shared_ = {household: "code", surname: "surname"}  # the finer key first
             self.ages_, self.format_ = ages, date_format_in(tables, born)
 
     def corrupt_table(self, records: pd.DataFrame, rng: np.random.Generator) -> pd.DataFrame:
@@ -77,7 +77,9 @@ class Twins(Damage):
             return records.iloc[:0]
         (column,) = fitted.fields_
         dates = fitted.format_.read(records[column])
-        rows, groups = fitted._groups(records, rng.permutation(np.flatnonzero(dates)))
+        rows, groups = fitted._groups(records, np.flatnonzero(dates))
+        order = rng.permutation(len(rows))
+        rows, groups = rows[order], groups[order]
         donors = rows[np.unique(groups, return_index=True)[1]][groups]
         moved = dates[rows] != dates[donors]
         offer = records.take(rows[moved])
@@ -90,7 +92,7 @@ class Twins(Damage):
         groups = pd.factorize(self.ages_.read(records[self.ages_.column]))[0][rows]
         rows, groups = rows[groups >= 0], groups[groups >= 0]
         for column, kind in self.shared_.items():
-            codes = _codes(records[column], kind)[rows]
+            codes = _codes(records[column].take(rows), kind)
             groups = pd.factorize(groups.astype(np.int64) << 32 | codes + 1)[0]
             keep = (codes >= 0) & (np.bincount(groups)[groups] > 1)
             rows, groups = rows[keep], groups[keep]

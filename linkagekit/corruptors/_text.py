@@ -23,6 +23,9 @@ class TextDamage(CellDamage):
         """Edit a text as three uniform draws say; None if no draw could change it."""
         raise NotImplementedError
 
+    def _cased(self, text: str, like: str) -> str:
+        return match_case(text, like)
+
     def _rewrite(
         self, column: str, values: Strings, rng: np.random.Generator
     ) -> tuple[Bools, Strings]:
@@ -43,7 +46,7 @@ class TextDamage(CellDamage):
         """Return the edited value, the value itself to try again, or None to give up."""
         if isinstance(value, str):
             text = self._edit(value, *draws)
-            return None if text is None else match_case(text, value)
+            return None if text is None else self._cased(text, value)
         if isinstance(value, bool | np.bool_) or not (text := self._edit(as_text(value), *draws)):
             return None
         try:

@@ -1,7 +1,9 @@
 """Slips of one character, and erased values."""
 
 import string
+from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -37,12 +39,13 @@ class Typo(TextDamage):
 
     Examples
     --------
-    >>> codes = pd.DataFrame({"postcode": ["02134", None]})
-    >>> Typo("postcode").corrupt(codes, np.random.default_rng(0))["postcode"].str.isdigit()[0]
-    True
+    >>> codes = pd.DataFrame({"postcode": ["02134"]})
+    >>> (code,) = Typo("postcode").corrupt(codes, np.random.default_rng(0))["postcode"]
+    >>> code.isdigit(), code == "02134"
+    (True, False)
     """
 
-    _roles = ("given_name", "surname")
+    _roles: ClassVar[Sequence[str]] = ("given_name", "surname")
 
     def _edit(self, text: str, rule: float, place: float, letter: float) -> str | None:
         spots = (
@@ -70,14 +73,14 @@ class Typo(TextDamage):
 class GivenNameTypo(Typo):
     """A :class:`Typo` in ``column``, by default the given name."""
 
-    _roles = ("given_name",)  # type: ignore[assignment]
+    _roles = ("given_name",)
 
 
 @dataclass
 class SurnameTypo(Typo):
     """A :class:`Typo` in ``column``, by default the surname."""
 
-    _roles = ("surname",)  # type: ignore[assignment]
+    _roles = ("surname",)
 
 
 @dataclass

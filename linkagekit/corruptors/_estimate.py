@@ -1,0 +1,138 @@
+"""Estimating the rate and mix of errors from matched pairs."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import Bools, Ints, Strings, warn
+from linkagekit.corruptors._differences import Findings, classify_dates, classify_names
+from linkagekit.corruptors._profile import Entry, default_profile
+from linkagekit.corruptors._protocols import kind_of
+from linkagekit.errors import InputError
+from linkagekit.records._kinds import Roles, find_roles
+from linkagekit.records._tables import Tables
+
+# A kind that is hidden in nearly every pair is not scaled up without limit.
+_MAX_CORRECTION = 4
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ErrorProfile:
+    """What :func:`estimate_profile` returns. Pass it as ``profile=``.
+
+    It iterates as ``(corruptor, weight)`` pairs, so ``list(profile)`` can be edited or extended.
+
+    Attributes
+    ----------
+    rate : float
+        The share of pairs that differ in given name, surname or birth date.
+    shares : Series
+        Each kind's share of the errors. They sum to 1, unless there are none.
+    counts : Series
+        How many pairs show each kind.
+    unexplained : float
+        The share of pairs with a difference that fits no kind, such as another given name.
+    """
+
+    rate: float
+    shares: pd.Series
+    counts: pd.Series
+    unexplained: float
+
+    def __iter__(self) -> Iterator[Entry]:
+        weighted = ((part, self.shares.get(kind_of(part), 0)) for part, _ in default_profile())
+        return ((part, float(weight)) for part, weight in weighted if weight)
+
+    def __repr__(self) -> str:
+        shares = ", ".join(f"{kind} {share:.1%}" for kind, share in self.shares.items() if share)
+        return f"<ErrorProfile: rate {self.rate:.1%}; {shares or 'no errors of a known kind'}>"
+
+
+def estimate_profile(
+    left: Any, right: Any, pairs: pd.MultiIndex, *, fields: Mapping[str, str] | None = None
+) -> ErrorProfile:
+    """Estimate the rate and mix of errors from pairs that are known to match.
+
+    Each difference in given name, surname or birth date is put down to a kind of the default
+    profile. One error can hide another, as a marriage does a typo, so each kind is counted among
+    the pairs in which it could be seen. A record in several pairs counts once, and its further
+    partners count as duplicates. Twins are not an error within a pair, and get no weight.
+
+    Parameters
+    ----------
+    left, right
+        The tables. ``right`` is None for pairs within one table; then no duplicates are counted.
+    pairs
+        True matches, those that agree exactly included, or a uniform sample of them.
+    fields
+        The kind of each column, if it shouldn't be inferred.
+
+    Examples
+    --------
+    >>> old = pd.DataFrame({"first_name": ["Robert", "Ann"], "last_name": ["Diaz", "Roy"]})
+    >>> new = pd.DataFrame({"first_name": ["Bob", "Ann"], "last_name": ["Diaz", "Roy"]})
+    >>> estimate_profile(old, new, pd.MultiIndex.from_tuples([(0, 0), (1, 1)]))
+    <ErrorProfile: rate 50.0%; nickname 100.0%>
+    """
+    tables = Tables(left, right, fields)
+    tables.require(*tables.declared or ())
+    i, j = tables.positions(pairs)
+    if not len(i):
+        raise InputError("There are no pairs to estimate from. Pass the pairs that match.")
+    roles = find_roles(tables.fields)
+    columns = [c for c in (roles.given_name, roles.surname, roles.birth_date) if c is not None]
+    if not columns:
+        raise InputError(
+            "The tables share no given name, surname or birth date. Name them in fields=, "
+            "as in {'last_name': 'surname'}."
+        )
+    coded = [tables.column(column) for column in columns]
+    differs = np.any([c.left[i] != c.right[j] for c in coded], axis=0)
+    keep, duplicates = (np.arange(len(i)), 0) if tables.dedupe else _one_each(i, j, differs)
+    i, j, differs = i[keep], j[keep], differs[keep]
+
+    found = _classify(tables, roles, i, j)
+    erased = np.any([(c.left[i] < 0) != (c.right[j] < 0) for c in coded], axis=0)
+    found.add("missing", erased, ~erased)
+    counts = pd.Series({kind: int(shown.sum()) for kind, shown in found.shown.items()})
+    visible = pd.Series(
+        {kind: max(seen.mean(), 1 / _MAX_CORRECTION) for kind, seen in found.visible.items()}
+    )
+    counts["duplicate"], visible["duplicate"] = duplicates, 1.0
+    kinds = pd.Index([kind_of(part) for part, _ in default_profile()], name="kind").drop("twins")
+    weights = (counts / visible).reindex(kinds, fill_value=0.0)
+    if not weights.any():
+        warn("The pairs show no error of a known kind, so the profile is empty.")
+    return ErrorProfile(
+        rate=float(differs.mean()),
+        shares=(weights / (weights.sum() or 1)).rename("share"),
+        counts=counts.reindex(kinds, fill_value=0).rename("count"),
+        unexplained=float(found.unexplained.mean()),
+    )
+
+
+def _one_each(i: Ints, j: Ints, differs: Bools) -> tuple[Ints, int]:
+    """Keep one pair per record, by choice one that differs; count the records left over."""
+    keep = np.argsort(~differs, kind="stable")
+    for rows in (j, i):
+        keep = keep[~pd.Index(rows[keep]).duplicated()]
+    return keep, len(pd.unique(i)) + len(pd.unique(j)) - 2 * len(keep)
+
+
+def _classify(tables: Tables, roles: Roles, i: Ints, j: Ints) -> Findings:
+    def values(column: str | None) -> tuple[Strings, Strings]:
+        if column is None:
+            return np.full(len(i), None), np.full(len(j), None)
+        coded = tables.column(column)
+        return coded.values[coded.left[i]], coded.values[coded.right[j]]
+
+    a, b = values(roles.sex)
+    men = ((a == "m") | (b == "m")) & (a != "f") & (b != "f")
+    found = Findings(np.zeros(len(i), dtype=bool))
+    classify_names(values(roles.given_name), values(roles.surname), men, found)
+    if roles.birth_date is not None:
+        classify_dates(tables.column(roles.birth_date), i, j, found)
+    return found
