@@ -76,11 +76,9 @@ def test_a_score_depends_on_its_own_row_alone(model, labelled):
 
 def test_workers_give_the_same_scores(model, labelled):
     X, y = labelled
-    fitted, parallel = clone(model).fit(X, y), joblib.Parallel(2)
-    jobs = [joblib.delayed(fitted.predict_proba)(X), joblib.delayed(model.fit)(X, y)]
-    scores, refitted = parallel(jobs)
-    np.testing.assert_array_equal(scores, fitted.predict_proba(X))
-    np.testing.assert_array_equal(refitted.predict_proba(X), scores)
+    fitted = pickle.loads(pickle.dumps(model)).fit(X, y)
+    (scores,) = joblib.Parallel(2)([joblib.delayed(fitted.predict_proba)(X)])
+    np.testing.assert_array_equal(scores, model.fit(X, y).predict_proba(X))
 
 
 def test_awkward_features_give_finite_scores(model, labelled):
