@@ -73,6 +73,11 @@ def choose_header(rows: list[Row], name: str, header_row: int | None, unit: str)
             f"The header of {name} was found in {unit} {line}; what stands above it ({title!r}) "
             f"was skipped as a title. Pass header_row={line} to confirm, or another to overrule."
         )
+    elif len(rows) > 1 and len(filled(header[1:])) < len(filled(rows[1][1][1 : len(header)])):
+        warn(
+            f"The header of {name}, in {unit} {line}, leaves a column unnamed, so it may be a "
+            f"title. Pass header_row={line} to confirm, or another to overrule."
+        )
     return line, header
 
 

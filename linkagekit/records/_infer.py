@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._strings._names import nickname_table
-from linkagekit._strings._text import words
+from linkagekit._strings._text import fold, words
 from linkagekit.records._dates import date_order, is_day_number, is_valid, normalise_dates
 from linkagekit.records._frames import as_frame
 from linkagekit.records._kinds import header_words, kind_from_header
@@ -50,7 +50,8 @@ class _Column:
             hashes = np.fromiter(map(zlib.crc32, encoded), dtype=np.uint32, count=len(texts))
             chosen = np.flatnonzero(hashes <= np.partition(hashes, _SAMPLE)[_SAMPLE])
             texts = [texts[i] for i in chosen]
-        return [text for text in texts if text and words(text) not in PLACEHOLDERS]
+        folded = dict.fromkeys(map(fold, texts))  # case and spacing must not sway the counts
+        return [text for text in folded if text and words(text) not in PLACEHOLDERS]
 
 
 def _date_kind(samples: list[list[str]], named: bool) -> str | None:

@@ -49,6 +49,12 @@ def test_values(header, values, kind, as_dtype):
     assert infer_fields(as_dtype(pd.DataFrame({header: values}))) == {header: kind}
 
 
+def test_case_and_spacing_do_not_change_the_kind():
+    clean = ["full time", "part time", "self employed"] * 10
+    untidy = ["Full\xa0time", " part time", "SELF EMPLOYED ", *clean[3:]]
+    assert infer_kind([pd.Series(clean)]) == infer_kind([pd.Series(untidy)]) == "category"
+
+
 def test_columns_without_evidence_are_set_aside():
     rng = np.random.default_rng(0)
     left = pd.DataFrame(

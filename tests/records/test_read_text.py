@@ -106,6 +106,12 @@ def test_a_title_is_skipped_aloud(read, rows, title):
     assert cells(read(title + written(rows), header_row=line)) == rows
 
 
+def test_a_header_that_may_be_a_title_is_reported(read):
+    with pytest.warns(LinkagekitWarning, match="may be a title.*header_row="):
+        read("Source:,Census,\nid,name,town\na,Al,York\n")
+    assert list(read(",name\n0,Al\n1,Bo\n")) == ["Unnamed: 0", "name"]
+
+
 def test_line_breaks_in_quotes_and_long_values(read, rows):
     table = [*rows, ["z", "two\nlines", "x" * 200_000, "", ""]]
     assert cells(read(written(table))) == table
