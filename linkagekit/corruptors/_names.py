@@ -22,8 +22,10 @@ from linkagekit.records._tables import Tables
 
 
 def _have_sex(cells: Cells, rows: Ints, column: str | None, sex: str) -> Bools:
-    require_columns(cells.table, [column or ""])
-    return np.asarray(normalised(cells.clean(column or "", rows), "sex") == sex)
+    if column is None:
+        return np.zeros(len(rows), dtype=bool)
+    require_columns(cells.table, [column])
+    return np.asarray(normalised(cells.clean(column, rows), "sex") == sex)
 
 
 def _without_suffix(surname: str) -> str:
