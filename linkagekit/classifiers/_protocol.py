@@ -2,9 +2,11 @@
 
 from typing import Any, Protocol, runtime_checkable
 
+import numpy as np
 import pandas as pd
 
 from linkagekit._support import Floats
+from linkagekit.errors import InputError
 
 
 @runtime_checkable
@@ -25,3 +27,18 @@ class Classifier(Protocol):
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         """Return, for each row on its own, the probabilities of non-match and of match."""
+
+
+def match_probabilities(model: Any, features: pd.DataFrame) -> Floats:
+    """Ask any fitted classifier for the probability of a match, and check its answer."""
+    if not len(features):
+        return np.zeros(0)
+    answer = np.asarray(model.predict_proba(features), dtype=float)
+    in_range = ((answer >= 0) & (answer <= 1 + 1e-6)).all()
+    if answer.shape not in ((len(features), 2), (len(features),)) or not in_range:
+        raise InputError(
+            f"{model!r} must return, for each of {len(features):,} pairs, the probabilities of "
+            f"non-match and match, with no NaN. It gave an array of shape {answer.shape}."
+        )
+    probabilities: Floats = np.minimum(answer if answer.ndim == 1 else answer[:, 1], 1)
+    return probabilities

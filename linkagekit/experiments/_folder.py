@@ -1,0 +1,54 @@
+"""Finished cells kept on disk, so that an interrupted experiment can go on."""
+
+import hashlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from linkagekit._storage._archive import load_object, save_object
+from linkagekit._storage._atomic import PathLike
+from linkagekit._support import warn
+from linkagekit.errors import InputError
+
+_VERSION = 1
+_MANIFEST = "experiment.lk"
+
+
+class Folder:
+    def __init__(self, path: PathLike, digests: Mapping[str, str], versions: Mapping[str, str]):
+        self.path = Path(path).expanduser()
+        manifest = self.path / _MANIFEST
+        if manifest.exists():
+            self._check(
+                load_object(manifest, format="experiment", version=_VERSION), digests, versions
+            )
+            return
+        try:
+            self.path.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Can't make the folder {path}: {error.strerror}.") from error
+        if any(self.path.glob("cell-*.lk")):
+            raise InputError(f"{path} holds cells but no {_MANIFEST}. Give an empty folder.")
+        stored = {"digests": dict(digests), "versions": dict(versions)}
+        save_object(stored, manifest, format="experiment", version=_VERSION)
+
+    def _check(self, stored: Any, digests: Mapping[str, str], versions: Mapping[str, str]) -> None:
+        if changed := [name for name, old in stored["digests"].items() if digests.get(name) != old]:
+            raise InputError(
+                f"{self.path} was made by an experiment that differs in: {', '.join(changed)}. "
+                "Give another folder, or restore what has changed."
+            )
+        for name, old in stored["versions"].items():
+            if versions.get(name, old) != old:
+                warn(f"{self.path} was begun with {name} {old}; this is {versions[name]}.")
+
+    def _file(self, key: tuple[Any, ...]) -> Path:
+        return self.path / f"cell-{hashlib.sha256(repr(key).encode()).hexdigest()[:20]}.lk"
+
+    def get(self, key: tuple[Any, ...]) -> Any:
+        if not self._file(key).exists():
+            return None
+        return load_object(self._file(key), format="experiment cell", version=_VERSION)
+
+    def put(self, key: tuple[Any, ...], frames: Any) -> None:
+        save_object(frames, self._file(key), format="experiment cell", version=_VERSION)
