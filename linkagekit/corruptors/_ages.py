@@ -1,8 +1,6 @@
 """People's ages, which never depend on the clock."""
 
-import datetime
 from dataclasses import dataclass
-from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -10,21 +8,9 @@ import pandas as pd
 from linkagekit._support import Floats, Strings
 from linkagekit.corruptors._columns import choose_column, date_format_in
 from linkagekit.corruptors._date_format import DateFormat
-from linkagekit.errors import InputError
-from linkagekit.records._dates import is_valid, normalise_date
+from linkagekit.records._as_of import Day, check_day
 from linkagekit.records._normalise import as_text, parse_number
 from linkagekit.records._tables import Tables
-
-Day: TypeAlias = str | datetime.date | np.datetime64
-FIXED_DATE = "2020-01-01"
-
-
-def check_day(as_of: Day) -> int:
-    text = as_text(as_of)
-    digits = normalise_date(text)
-    if not (text[:4].isdigit() and len(digits) == 8 and is_valid(digits)):
-        raise InputError(f"as_of must be a date, such as '2013-04-01'; got {as_of!r}.")
-    return int(digits)
 
 
 @dataclass(frozen=True)
@@ -39,7 +25,7 @@ class Ages:
     def find(
         cls, tables: Tables, as_of: Day | None, birth_date: str | None = None
     ) -> "Ages | None":
-        day = check_day(FIXED_DATE if as_of is None else as_of)
+        day = check_day(as_of)
         age = choose_column(tables, None, "age")
         born = choose_column(tables, birth_date, "birth_date")
         if born is not None and (as_of is not None or age is None):

@@ -9,12 +9,12 @@ import pandas as pd
 
 from linkagekit._parts import clone_part, derive_seed
 from linkagekit._support import Ints, check_count, check_share, progress_bar, warn
-from linkagekit.corruptors._ages import Day, check_day
 from linkagekit.corruptors._profile import Entry, check_profile
 from linkagekit.corruptors._protocols import kind_of
 from linkagekit.corruptors._result import Corruption, assemble
 from linkagekit.corruptors._run import Run, Tally
 from linkagekit.corruptors._sources import checked_rows, source_rows
+from linkagekit.records._as_of import Day, check_day
 from linkagekit.records._frames import require_columns
 from linkagekit.records._stage import fit_stage
 from linkagekit.records._tables import Tables
@@ -66,8 +66,7 @@ def corrupt(
     require_columns(table, tables.declared or ())
     target = round(check_share(rate, "rate") * len(table))
     rng = np.random.default_rng(None if seed is None else check_count(seed, "seed", 0))
-    if as_of is not None:
-        check_day(as_of)
+    check_day(as_of)
     tallies = [
         Tally(_prepare(part, tables, as_of, derive_seed(rng.integers(2**31))), weight)
         for part, weight in check_profile(profile)

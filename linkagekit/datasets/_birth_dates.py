@@ -10,6 +10,7 @@ from linkagekit._support import Floats, check_count, warn
 from linkagekit.datasets._columns import iso_dates
 from linkagekit.errors import InputError
 from linkagekit.metrics._truth import entity_codes
+from linkagekit.records._as_of import Day, check_day
 from linkagekit.records._frames import as_records, require_columns
 from linkagekit.records._normalise import distinct_texts, parse_number
 
@@ -22,7 +23,7 @@ def add_birth_dates(
     right: pd.DataFrame,
     *,
     entity: str,
-    as_of: Sequence[str | datetime.date],
+    as_of: Sequence[Day],
     age: str = "age",
     seed: int = 0,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -85,9 +86,10 @@ def add_birth_dates(
     return tables[0].assign(birth_date=first), tables[1].assign(birth_date=second)
 
 
-def _snapshot_days(as_of: Sequence[str | datetime.date]) -> list[datetime.date]:
+def _snapshot_days(as_of: Sequence[Day]) -> list[datetime.date]:
     try:
-        days = [datetime.date.fromisoformat(str(day)[:10]) for day in as_of]
+        numbers = [0 if day is None else check_day(day) for day in as_of]  # None has no default
+        days = [datetime.date(n // 10_000, n // 100 % 100, n % 100) for n in numbers]
     except (TypeError, ValueError):
         days = []
     if len(days) != 2 or min(days).year <= _OLDEST + 1:

@@ -6,9 +6,10 @@ import numpy as np
 
 from linkagekit._support import Bools, Ints, Strings
 from linkagekit.datasets._names import draw_given_names, draw_surnames
+from linkagekit.records._as_of import FIXED_DATE
 from linkagekit.records._pairs import expand_ranges
 
-TODAY = int(np.datetime64("2020-01-01").astype(np.int64))
+TODAY = int(np.datetime64(FIXED_DATE).astype(np.int64))
 YEAR = 365.25
 
 _HOUSEHOLD_SIZES = {1: 0.34, 2: 0.44, 3: 0.13, 4: 0.07, 5: 0.02}

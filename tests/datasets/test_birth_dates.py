@@ -88,3 +88,12 @@ def test_voters(benchmark_data):
     assert (ages(left, AS_OF[0]) == left["age"]).all()
     contradictions = (~(both["age_y"] - both["age_x"]).isin([3, 4])).sum()
     assert (ages(right, AS_OF[1]) != right["age"]).sum() == contradictions
+
+
+def test_days_are_read_as_everywhere_else():
+    table = people(30, 40)
+    expected, _ = add_birth_dates(table, table, entity="entity", as_of=("2013-04-01", "2013-04-01"))
+    days = ("2013/04/01", pd.Timestamp("2013-04-01"))
+    assert add_birth_dates(table, table, entity="entity", as_of=days)[0].equals(expected)
+    with pytest.raises(InputError, match="date of each table"):
+        add_birth_dates(table, table, entity="entity", as_of=("2013-04-01", None))
