@@ -1,5 +1,7 @@
 """A digest of data, settings and parts that is the same in every process."""
 
+import contextlib
+import dis
 import functools
 import hashlib
 import sys
@@ -16,18 +18,68 @@ _EFFORT = ("n_jobs", "progress", "verbose")
 _PLAIN = str | bytes | int | float | complex | None
 
 
-def _is_installed(thing: Any) -> bool:
+def _is_installed(module: str | None) -> bool:
     """Library code is known by its name; the user's own, by what it does."""
-    package = str(getattr(thing, "__module__", None) or "builtins").partition(".")[0]
+    package = str(module or "builtins").partition(".")[0]
     location = getattr(sys.modules.get(package), "__file__", None) or ""
-    return package in ("linkagekit", *sys.stdlib_module_names) or "-packages" in location
+    library = package in ("linkagekit", *sys.stdlib_module_names) or "-packages" in location
+    return library and package != "__main__"  # which a profiler or a notebook may have started
 
 
-def _function(function: types.FunctionType, seen: set[int]) -> Iterator[str]:
-    code, known = function.__code__, function.__globals__
-    cells = [cell.cell_contents for cell in function.__closure__ or ()]
-    used = {name: known[name] for name in code.co_names if name in known}
-    yield from _tokens([code, function.__defaults__, function.__kwdefaults__, cells, used], seen)
+def _instructions(code: types.CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, types.CodeType):  # a lambda or a comprehension
+            yield from _instructions(constant)
+
+
+def _globals_read(function: types.FunctionType) -> dict[str, Any]:
+    """Find the globals that a function reads, and what it reads from the user's own modules."""
+    used, known, path = {}, function.__globals__, ""
+    for step in _instructions(function.__code__):
+        if step.opname == "LOAD_GLOBAL":
+            known, path = function.__globals__, ""
+        elif step.opname not in ("LOAD_ATTR", "LOAD_METHOD") or not path:
+            path = ""
+            continue
+        name, path = f"{path}{step.argval}", ""
+        if step.argval in known:
+            used[name] = value = known[step.argval]
+            if isinstance(value, types.ModuleType) and not _is_installed(value.__name__):
+                known, path = vars(value), f"{name}."
+    return used
+
+
+def _function(function: types.FunctionType) -> list[Any]:
+    cells = []
+    for cell in function.__closure__ or ():
+        with contextlib.suppress(ValueError):  # not yet assigned
+            cells.append(cell.cell_contents)
+    defaults = function.__defaults__, function.__kwdefaults__
+    return [function.__code__, *defaults, cells, _globals_read(function)]
+
+
+def _state(thing: Any) -> Any:
+    """Return an object's parameters, or else what a copy of it would be made from."""
+    if hasattr(thing, "get_params"):
+        state = thing.get_params(deep=False)
+    else:
+        try:
+            recipe = thing.__reduce_ex__(4)
+        except Exception:  # a lock, an open file or a library's handle
+            return repr(thing).partition(" at 0x")[0]
+        if isinstance(recipe, str) or [*map(id, recipe[1])] != [id(type(thing))] or any(recipe[3:]):
+            return [list(part) if isinstance(part, Iterator) else part for part in recipe]
+        state = (recipe[2] if len(recipe) > 2 else None) or {}
+    if isinstance(state, dict):
+        return {name: value for name, value in state.items() if name not in _EFFORT}
+    return state
+
+
+def _column(values: pd.Series | pd.Index) -> Iterator[str]:
+    codes, texts = distinct_texts(pd.Series(values.to_numpy()))
+    hashes = pd.util.hash_array(np.array([*texts, ""], dtype=object))[codes]
+    yield from (repr(values.name), hashlib.sha256(hashes.tobytes()).hexdigest())
 
 
 def _tokens(thing: Any, seen: set[int]) -> Iterator[str]:
@@ -43,15 +95,17 @@ def _tokens(thing: Any, seen: set[int]) -> Iterator[str]:
 
 def _contents(thing: Any, seen: set[int]) -> Iterator[str]:
     if isinstance(thing, pd.DataFrame):
-        yield from _tokens([thing.index, *(column for _, column in thing.items())], seen)
-    elif isinstance(thing, pd.Series | pd.Index):
-        codes, texts = distinct_texts(pd.Series(thing.to_numpy()))
-        hashes = pd.util.hash_array(np.array([*texts, ""], dtype=object))[codes]
-        yield from (repr(thing.name), hashlib.sha256(hashes.tobytes()).hexdigest())
+        yield f"[{1 + thing.shape[1]}"
+        for values in (thing.index, *(column for _, column in thing.items())):
+            yield from _column(values)
+    elif isinstance(thing, pd.Series):
+        yield from _contents(thing.to_frame(), seen)
+    elif isinstance(thing, pd.Index):
+        yield from _column(thing)
     elif isinstance(thing, np.ndarray):
         yield from _tokens([thing.shape, pd.Series(thing.ravel())], seen)
     elif isinstance(thing, Mapping):
-        yield from _tokens([item for item in thing.items() if item[0] not in _EFFORT], seen)
+        yield from _tokens(list(thing.items()), seen)
     elif isinstance(thing, set | frozenset):
         yield from sorted("".join(_tokens(member, seen)) for member in thing)
     elif isinstance(thing, list | tuple):
@@ -66,19 +120,23 @@ def _contents(thing: Any, seen: set[int]) -> Iterator[str]:
         yield from _tokens([thing.func, thing.args, thing.keywords], seen)
     elif isinstance(thing, types.MethodType):
         yield from _tokens([thing.__func__, thing.__self__], seen)
+    elif isinstance(thing, staticmethod | classmethod):
+        yield from _tokens(thing.__func__, seen)
+    elif isinstance(thing, property):
+        yield from _tokens(thing.fget, seen)
+    elif isinstance(thing, functools.cached_property):
+        yield from _tokens(thing.func, seen)
     elif isinstance(thing, type | types.FunctionType):
         yield thing.__qualname__
-        if isinstance(thing, type) and not _is_installed(thing):
+        if isinstance(thing, type) and not _is_installed(thing.__module__):
             own = {k: v for k, v in vars(thing).items() if not k.startswith(("__", "_abc"))}
             yield from _tokens([own, vars(thing).get("__call__"), thing.__bases__], seen)
-        elif isinstance(thing, types.FunctionType) and not _is_installed(thing):
-            yield from _function(thing, seen)
+        elif isinstance(thing, types.FunctionType) and not _is_installed(thing.__module__):
+            yield from _tokens(_function(thing), seen)
+    elif hasattr(thing, "cache_info") and hasattr(thing, "__wrapped__"):  # functools.cache
+        yield from _tokens(thing.__wrapped__, seen)
     else:
-        state = thing.get_params(deep=False) if hasattr(thing, "get_params") else None
-        state = getattr(thing, "__dict__", None) if state is None else state
-        yield from _tokens(
-            [type(thing), repr(thing).partition(" at 0x")[0] if state is None else state], seen
-        )
+        yield from _tokens([type(thing), _state(thing)], seen)
 
 
 def fingerprint(thing: Any) -> str:
