@@ -1,10 +1,10 @@
 """Ready-made feature sets for given name, surname, birth date, sex and race."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from linkagekit._storage._registry import storable
-from linkagekit.comparators._base import Comparator, Group
+from linkagekit.comparators._base import Combined, Comparator, Group
 from linkagekit.comparators._columns import DamerauLevenshtein, JaroWinkler, Soundex
 from linkagekit.comparators._date import Date
 from linkagekit.comparators._frequency import Frequency
@@ -76,6 +76,15 @@ class Contextual(Classic):
             Levels(fields={column: fields[column] for column in (given, surname, born)}),
             Rivals(fields=fields),
         ]
+
+
+def with_day(comparator: Comparator, day: int) -> Comparator:
+    """Give a workflow's day to the ready-made sets that have none of their own."""
+    if isinstance(comparator, Classic) and comparator.day is None:
+        return replace(comparator, day=day)
+    if type(comparator) is Combined:
+        return Combined(*(with_day(member, day) for member in comparator.comparators))
+    return comparator
 
 
 def classic(*, as_of: Day | None = None) -> Group:

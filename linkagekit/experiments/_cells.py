@@ -79,7 +79,8 @@ def make_pair_set(source: Source, design: PairDesign, rate: float, repeat: int) 
     training, test, subset = deal(groups, design.size, np.random.default_rng([seed, 1]))
     used = np.append(training, test)
     facts = _facts(scenario, seed)
-    facts |= {"hard_pairs": len(labels), "training_pool": len(training), "test_pairs": len(test)}
+    facts |= {"hard_pairs": len(labels), "hard_matches": int(labels.sum())}
+    facts |= {"training_pool": len(training), "test_pairs": len(test)}
     labels = labels.iloc[used]
     labels.index = labels.index.remove_unused_levels()
     features = {
@@ -108,8 +109,16 @@ def run_classifier(data: PairSet, features: str, classifier: Any, size: int) -> 
 
     def scores_for(train: Ints, test: Ints) -> Floats:
         model = clone_part(classifier, data.seed)
-        model.fit(X.iloc[train], y.iloc[train])
-        return match_probabilities(model, X.iloc[test])
+        try:
+            model.fit(X.iloc[train], y.iloc[train])
+            return match_probabilities(model, X.iloc[test])
+        except ValueError as error:
+            if "contains NaN" not in str(error) or not X.isna().any(axis=None):
+                raise
+            raise InputError(
+                f"{classifier!r} refuses missing features, which are NaN. Put an imputer before "
+                "it, as in make_pipeline(SimpleImputer(), ...)."
+            ) from error
 
     # Thresholds need scores that no model was trained on, and may not see the test labels.
     held_out, known = np.empty(size), y.to_numpy()[training]

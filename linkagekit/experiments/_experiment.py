@@ -14,16 +14,18 @@ from linkagekit.blockers import Blocker
 from linkagekit.classifiers import RandomForest
 from linkagekit.comparators import classic
 from linkagekit.comparators._base import as_comparator
+from linkagekit.comparators._sets import with_day
 from linkagekit.corruptors._profile import check_profile
 from linkagekit.errors import InputError
 from linkagekit.experiments._cells import PairDesign
 from linkagekit.experiments._fingerprint import fingerprint
 from linkagekit.experiments._folder import Folder
 from linkagekit.experiments._grid import Grid
+from linkagekit.experiments._hard_pairs import scope_columns
 from linkagekit.experiments._results import Results
 from linkagekit.experiments._scenario import Source
 from linkagekit.metrics import true_pairs
-from linkagekit.records._as_of import Day
+from linkagekit.records._as_of import Day, check_day
 from linkagekit.records._infer import infer_kinds
 from linkagekit.records._tables import Tables
 
@@ -81,7 +83,8 @@ class Experiment:
     seed
         With the rate and the repeat, it seeds every part that has no seed of its own.
     profile, as_of
-        As for :func:`~linkagekit.corruptors.corrupt`.
+        As for :func:`~linkagekit.corruptors.corrupt`. ``as_of`` also reaches ``classic()`` and
+        ``contextual()``, unless they have their own.
     fields
         The kind of each column, if it shouldn't be inferred.
     blocker, scope, ratio
@@ -120,16 +123,24 @@ class Experiment:
         if self.right is None:
             raise InputError("An experiment needs two tables. Make them with datasets.split().")
         tables = Tables(self.left, self.right, self.fields)
-        tables.require(self.entity, *(tables.declared or ()), *filter(None, [self.scope]))
+        for table, name in zip((tables.left, tables.right), tables.names, strict=True):
+            if not len(table):
+                raise InputError(f"The {name} has no records. Check how it was read or filtered.")
+        tables.require(self.entity, *(tables.declared or ()), *scope_columns(self.scope))
         if self.entity in (*(tables.declared or ()), self.scope):
             raise InputError(f"{self.entity!r} holds the truth. Take it out of fields and scope.")
         if not len(true_pairs(tables.left[self.entity], tables.right[self.entity])):
             raise InputError(f"No {self.entity!r} occurs in both tables. Check entity=.")
+        fields = tables.declared or infer_kinds(tables.left.drop(columns=self.entity), tables.right)
+        if not fields:
+            raise InputError(
+                f"The tables share no column but {self.entity!r}. Give their fields the same names."
+            )
         return Source(
             tables.left,
             tables.right,
             self.entity,
-            tables.declared or infer_kinds(tables.left.drop(columns=self.entity), tables.right),
+            fields,
             bool(tables.declared),
             None if self.profile is None else check_profile(self.profile),
             self.as_of,
@@ -138,11 +149,13 @@ class Experiment:
 
     def _design(self) -> PairDesign:
         check_choice(self.split, "split", ["entity", "pair"])
-        sets = {"classic": classic(as_of=self.as_of)} if self.features is None else self.features
+        sets = classic() if self.features is None else self.features
         if not isinstance(sets, Mapping):
             short = repr(sets).partition("(")[0]
             sets = {short if short in ("classic", "contextual") else "custom": sets}
         features = {k: as_comparator(v) for k, v in _named(sets, "feature set").items()}
+        if self.as_of is not None:
+            features = {k: with_day(v, check_day(self.as_of)) for k, v in features.items()}
         ratio, size = check_count(self.ratio, "ratio"), check_count(self.size, "size")
         return PairDesign(features, self.blocker, self.scope, ratio, size, self.split)
 

@@ -14,6 +14,7 @@ from linkagekit.blockers._candidates import in_chunks
 from linkagekit.blockers._exact import Exact
 from linkagekit.blockers._union import Union, as_blocker
 from linkagekit.comparators._base import compare_values
+from linkagekit.errors import InputError
 from linkagekit.metrics._pairs import keys_in
 from linkagekit.records._date_parts import DateParts
 from linkagekit.records._kinds import find_roles
@@ -43,6 +44,12 @@ def _likeness(tables: Tables, names: list[str], date: str | None) -> Callable[[I
     return thirds
 
 
+def scope_columns(scope: str | None) -> list[str]:
+    if pd.api.types.is_list_like(scope):
+        raise InputError(f"scope must name one column; got {scope!r}. Join several into one.")
+    return [] if scope is None else [scope]
+
+
 def select_hard_pairs(
     tables: Tables,
     truth: pd.MultiIndex,
@@ -52,15 +59,15 @@ def select_hard_pairs(
     seed: int,
     damaged_columns: Iterable[str] = (),
 ) -> pd.Series:
-    roles, rng = find_roles(tables.fields), np.random.default_rng(seed)
+    roles, rng = find_roles(tables.fields), np.random.default_rng(check_count(seed, "seed", 0))
     names = [name for name in (roles.given_name, roles.surname) if name]
     keys = [*names, *filter(None, [roles.birth_date])]
     compared = [*keys, *filter(None, [roles.sex, roles.race]), *damaged_columns]
-    within = [] if scope is None else [scope]
+    within = scope_columns(scope)
     default: Blocker = Union(*(Exact(key, *within) for key in keys))
     if not names:
-        names = compared = [column for column in tables.fields if column != roles.birth_date]
-        compared, default = list(tables.fields), Automatic()
+        names = [column for column in tables.fields if column != roles.birth_date]
+        compared, default = [*tables.fields, *damaged_columns], Automatic()
 
     true = sorted_unique(pair_keys(*tables.positions(truth, "truth")))
     i, j = unpack_keys(true)

@@ -38,7 +38,8 @@ class Results:
     kinds : DataFrame
         The counts behind :meth:`by_kind`, for each repeat.
     draws : DataFrame
-        The seed and realised rate of each rate and repeat, and the kinds that fell short.
+        For each rate and repeat: the seed, the realised rate, the kinds that fell short, and the
+        numbers of hard pairs.
     settings, versions : dict
         The experiment's arguments and the libraries' versions, as text.
     """

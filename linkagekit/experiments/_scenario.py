@@ -57,7 +57,7 @@ class Source:
         entities = entities.set_axis(damage.origins.index)
         truth = true_pairs(entities, self.right[self.entity])
         right = self.right.drop(columns=self.entity)
-        twins = damage.log[damage.log["kind"] == "twins"]
+        twins = damage.log[(damage.log["kind"] == "twins") & damage.log["field"].isin(right)]
         for column, changes in twins.groupby("field", observed=True):
             right[column] = self._with_twins(right[column], str(column), changes, truth)
         return Scenario(

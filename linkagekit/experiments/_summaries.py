@@ -42,8 +42,12 @@ def summarise(table: pd.DataFrame, metric: str) -> pd.DataFrame:
 def differences(table: pd.DataFrame, baseline: str | tuple[str, str], metric: str) -> pd.DataFrame:
     _check_metric(table, metric)
     methods = method_columns(table)
-    if isinstance(baseline, tuple):
-        chosen = dict(zip(methods, baseline, strict=False))
+    if isinstance(baseline, tuple | list):
+        if len(baseline) != len(methods):
+            raise InputError(
+                f"baseline must be a name, or ({', '.join(methods)}); got {baseline!r}."
+            )
+        chosen = dict(zip(methods, baseline, strict=True))
     else:
         column = next((c for c in reversed(methods) if (table[c] == baseline).any()), methods[-1])
         chosen = {column: baseline}
