@@ -1,6 +1,19 @@
 """Choosing the pairs that a person should look at."""
 
-from linkagekit.review._band import Band
+from linkagekit.review._band import Band, Guarantee
+from linkagekit.review._decisions import Decisions
+from linkagekit.review._read_decisions import read_decisions
+from linkagekit.review._review_set import ReviewSet
+from linkagekit.review._sample import Sample, draw_sample
 from linkagekit.review._thresholds import fit_thresholds
 
-__all__ = ["Band", "fit_thresholds"]
+__all__ = [
+    "Band",
+    "Decisions",
+    "Guarantee",
+    "ReviewSet",
+    "Sample",
+    "draw_sample",
+    "fit_thresholds",
+    "read_decisions",
+]
