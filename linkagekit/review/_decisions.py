@@ -1,0 +1,107 @@
+"""What reviewers decided, and how well they agree."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import Ints
+from linkagekit.records._pairs import pair_keys
+from linkagekit.review._sheets import LABELS
+
+_MATCH, _NON_MATCH, _UNSURE = range(3)
+
+
+def _verdicts(pairs: Ints, answers: Ints, count: int) -> tuple[Ints, Ints]:
+    """Give each pair one answer (-1 for none), and list the pairs whose answers conflict."""
+    given = np.zeros((count, len(LABELS)), dtype=bool)
+    given[pairs, answers] = True
+    conflict = given[:, _MATCH] & given[:, _NON_MATCH]
+    verdicts = np.select([conflict, given.any(axis=1)], [_UNSURE, given.argmax(axis=1)], -1)
+    return verdicts, np.flatnonzero(conflict)
+
+
+def _agreement(ours: Ints, theirs: Ints) -> tuple[float, float]:
+    """Return the share of equal answers, and Cohen's kappa."""
+    seen = float(np.mean(ours == theirs))
+    counts = [np.bincount(answers, minlength=len(LABELS)) for answers in (ours, theirs)]
+    chance = float(counts[0] @ counts[1]) / len(ours) ** 2
+    return seen, (seen - chance) / (1 - chance) if chance < 1 else np.nan
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Decisions:
+    """Reviewers' answers, as :func:`read_decisions` returns them.
+
+    Attributes
+    ----------
+    answers : DataFrame
+        On pairs, a row for each answer: ``decision``, ``reviewer``, ``reason``, ``note``, and the
+        ``file`` and ``row`` that it came from.
+    pending : MultiIndex
+        The pairs that were sent out and that nobody has answered.
+    unknown : DataFrame
+        The answers that were left out, with their ``file``, ``row`` and ``problem``.
+    """
+
+    answers: pd.DataFrame
+    pending: pd.MultiIndex
+    unknown: pd.DataFrame
+
+    @cached_property
+    def _coded(self) -> tuple[Ints, Ints, Ints]:
+        """A code for each answer's pair and decision, and each pair's first answer."""
+        pairs = pd.factorize(pair_keys(*self.answers.index.codes))[0]
+        answers = pd.Index(LABELS).get_indexer(self.answers["decision"])
+        return pairs, answers, np.unique(pairs, return_index=True)[1]
+
+    @property
+    def labels(self) -> pd.Series:
+        """``"match"``, ``"non-match"`` or ``"unsure"`` for each answered pair.
+
+        A pair called both a match and a non-match is ``"unsure"``. One reviewer's ``"unsure"``
+        gives way to another's answer.
+        """
+        pairs, answers, first = self._coded
+        labels = np.array(LABELS, dtype=object)[_verdicts(pairs, answers, len(first))[0]]
+        return pd.Series(labels, index=self.answers.index[first], name="label")
+
+    @property
+    def reasons(self) -> pd.Series:
+        """Why each pair of :attr:`labels` was chosen."""
+        return self.answers["reason"].iloc[self._coded[2]]
+
+    @property
+    def conflicts(self) -> pd.DataFrame:
+        """The rows of :attr:`answers` for the pairs called both a match and a non-match."""
+        pairs, answers, first = self._coded
+        rows = np.flatnonzero(np.isin(pairs, _verdicts(pairs, answers, len(first))[1]))
+        return self.answers.iloc[rows[np.argsort(pairs[rows], kind="stable")]]
+
+    @property
+    def agreement(self) -> pd.DataFrame:
+        """For every two reviewers, the ``pairs`` both answered, their ``agreement`` and ``kappa``.
+
+        Cohen's kappa is over all three answers, and is NaN if both always gave the same one.
+        """
+        pairs, answers, first = self._coded
+        verdicts = {
+            reviewer: _verdicts(pairs[rows], answers[rows], len(first))[0]
+            for reviewer, rows in sorted(self.answers.groupby("reviewer").indices.items())
+        }
+        rows = []
+        for (one, ours), (other, theirs) in combinations(verdicts.items(), 2):
+            if (both := (ours >= 0) & (theirs >= 0)).any():
+                rows.append((one, other, int(both.sum()), *_agreement(ours[both], theirs[both])))
+        columns = ["reviewer", "other", "pairs", "agreement", "kappa"]
+        return pd.DataFrame(rows, columns=columns).set_index(columns[:2])
+
+    def __repr__(self) -> str:
+        labels = self.labels
+        counts = ", ".join(f"{(labels == label).sum():,} {label}" for label in LABELS)
+        return (
+            f"<Decisions: {counts} ({self.conflicts.index.nunique():,} in conflict); "
+            f"{len(self.pending):,} pending, {len(self.unknown):,} unknown>"
+        )

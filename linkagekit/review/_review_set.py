@@ -1,0 +1,196 @@
+"""The pairs that people are asked to look at."""
+
+import copy
+import unicodedata
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._storage._atomic import PathLike
+from linkagekit.errors import InputError
+from linkagekit.records._files import file_name
+from linkagekit.records._frames import require_columns
+from linkagekit.records._normalise import distinct_texts
+from linkagekit.records._tables import Tables
+from linkagekit.review._band import Band
+from linkagekit.review._page import write_page
+from linkagekit.review._queue import make_queue
+from linkagekit.review._returned import refuse_to_overwrite
+from linkagekit.review._sheets import SIDES, Sheet, printable, write_csv, write_excel
+from linkagekit.review._tokens import Token, encode
+
+MAX_PAIRS = 100_000
+
+
+def _check_columns(columns: object, tables: Tables) -> list[str]:
+    listed = isinstance(columns, Iterable) and not isinstance(columns, str)
+    names = list(dict.fromkeys(columns)) if listed else []  # type: ignore[call-overload]
+    if not names:
+        raise InputError(
+            f"columns must list the columns that reviewers may see; got {columns!r}. "
+            f"Choose from {list(tables.left.columns)[:30]}, leaving out any that holds the truth."
+        )
+    require_columns(tables.left, [c for c in names if c not in tables.right], tables.names[0])
+    return names
+
+
+def _texts(values: pd.Series) -> list[str]:
+    codes, texts = distinct_texts(values)
+    shown = [printable(unicodedata.normalize("NFC", text)) for text in texts]
+    return list(np.array([*shown, ""], dtype=object)[codes])
+
+
+class ReviewSet:
+    """Pairs for people to decide, with both records side by side.
+
+    The most doubtful come first, and pairs that share a record stay together. Slice a set, as in
+    ``review[:500]``, to share it out.
+
+    Parameters
+    ----------
+    scores : Series
+        Scores on pairs.
+    left, right : DataFrame
+        The tables; only ``left`` for de-duplication.
+    columns
+        The columns that reviewers see. No other is written to any file.
+    band
+        Takes the pairs inside this band, with the reason ``"band"``.
+    pairs
+        Takes other pairs, by reason: ``{"sample": ...}`` for a random sample, ``{"active": ...}``
+        for active learning, or any text. Each value is pairs, a sample, or a Series or frame on
+        pairs; of a boolean Series, the true ones are taken. A pair chosen twice keeps
+        ``"sample"``, or else its first reason here.
+
+    Attributes
+    ----------
+    pairs : MultiIndex
+        The pairs, in the order of review.
+    table : DataFrame
+        On those pairs, each column from both records, ``score`` and ``reason``.
+
+    Examples
+    --------
+    >>> people = pd.DataFrame({"name": ["Ann Lee", "Anne Lee", "Bo Li"]}, index=["a", "b", "c"])
+    >>> scores = pd.Series({("a", "b"): 0.6, ("a", "c"): 0.01})
+    >>> ReviewSet(scores, people, columns=["name"], band=Band(0.1, 0.9)).table
+                 name (left) name (right)  score reason
+    first second
+    a     b          Ann Lee     Anne Lee    0.6   band
+    """
+
+    def __init__(
+        self,
+        scores: pd.Series,
+        left: Any,
+        right: Any = None,
+        *,
+        columns: Iterable[str],
+        band: Band | None = None,
+        pairs: Mapping[str, Any] | None = None,
+    ):
+        tables = Tables(left, right)
+        self._columns = _check_columns(columns, tables)
+        queue = make_queue(tables, scores, band, pairs)
+        rows = queue["i"].to_numpy(), queue["j"].to_numpy()
+        shown = {
+            f"{column} ({side})": _texts(table[column].iloc[at]) if column in table else ""
+            for column in self._columns
+            for side, table, at in zip(SIDES, (tables.left, tables.right), rows, strict=True)
+        }
+        table = queue[[]].assign(**shown, score=queue["score"], reason=queue["reason"])
+        self.table: pd.DataFrame = table.set_axis(tables.pairs(*rows))
+        self._numbers = range(1, len(queue) + 1)
+        self._dedupe = tables.dedupe
+
+    @property
+    def pairs(self) -> pd.MultiIndex:
+        return self.table.index
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def __getitem__(self, rows: slice) -> "ReviewSet":
+        if not isinstance(rows, slice):
+            raise InputError("A review set takes a slice, as in review[:500]. Its rows are .table.")
+        part = copy.copy(self)
+        part.table, part._numbers = self.table.iloc[rows], self._numbers[rows]
+        return part
+
+    def __repr__(self) -> str:
+        counts = self.table["reason"].value_counts().sort_index()
+        reasons = "".join(f", {count:,} {reason!r}" for reason, count in counts.items())
+        return f"<ReviewSet: {len(self):,} pairs{reasons}>"
+
+    def write(
+        self,
+        path: PathLike,
+        *,
+        reviewer: str = "",
+        show_scores: bool = True,
+        show_ids: bool = True,
+        progress: bool = True,
+    ) -> None:
+        """Write up to 100,000 pairs for a reviewer; :func:`read_decisions` reads the answers.
+
+        Parameters
+        ----------
+        path
+            Ends in ``.csv``, ``.xlsx`` (which needs the ``files`` extra) or ``.html``. A sheet
+            that is already there and holds decisions is never overwritten.
+        reviewer
+            Who the file is for. Reviewers can also fill in their own names.
+        show_scores
+            False leaves out the scores and the reasons, which could sway a reviewer.
+        show_ids
+            False leaves out the record ids, for tables whose ids give the answer away.
+        progress
+            Whether a long write shows a progress bar.
+        """
+        name, suffix = file_name(path), Path(path).suffix.lower()
+        if suffix not in (".csv", ".xlsx", ".html"):
+            raise InputError(f"Can't tell what to write to {name}. End it in .csv, .xlsx or .html.")
+        if not isinstance(reviewer, str):
+            raise InputError(f"reviewer must be one name, as text; got {reviewer!r}.")
+        if len(self) > MAX_PAIRS:
+            raise InputError(
+                f"A review file holds up to {MAX_PAIRS:,} pairs, and this set has {len(self):,}. "
+                f"Narrow the band, or write it in parts, as in review[:{MAX_PAIRS}].write(...)."
+            )
+        sheet = self._sheet(printable(reviewer.strip()), show_scores, show_ids)
+        if suffix == ".html":
+            i, j = (codes.astype(np.int64) for codes in self.pairs.codes)
+            write_page(sheet, np.column_stack([i, j if self._dedupe else ~j]).tolist(), path)
+            return
+        refuse_to_overwrite(path)
+        if suffix == ".csv":
+            write_csv(sheet, path)
+        else:
+            write_excel(sheet, path, progress)
+
+    def _sheet(self, reviewer: str, show_scores: bool, show_ids: bool) -> Sheet:
+        ids = [self.pairs.get_level_values(level) for level in (0, 1)]
+        reasons = self.table["reason"]
+        about: dict[str, list[str]] = {}
+        if show_ids:
+            about |= {f"{s} id": _texts(pd.Series(v)) for s, v in zip(SIDES, ids, strict=True)}
+        if show_scores:
+            about["score"] = ["" if np.isnan(s) else f"{s:.4f}" for s in self.table["score"]]
+            about["reason"] = _texts(reasons)
+        rows = zip(self._numbers, *ids, reasons, strict=True)
+        return Sheet(
+            numbers=list(self._numbers),
+            tokens=[encode(Token(number, self._dedupe, *rest)) for number, *rest in rows],
+            fields={
+                printable(str(c)): (
+                    list(self.table[f"{c} (left)"]),
+                    list(self.table[f"{c} (right)"]),
+                )
+                for c in self._columns
+            },
+            about=about,
+            reviewer=reviewer,
+        )
