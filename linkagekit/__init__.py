@@ -10,25 +10,33 @@ from linkagekit import (
     datasets,
     errors,
     experiments,
+    linking,
     metrics,
     records,
+    resolvers,
     review,
 )
 from linkagekit.experiments import Experiment
+from linkagekit.linking import Linker, dedupe, link
 from linkagekit.records import read_table
 
 __version__ = _version("linkagekit")
 __all__ = [
     "Experiment",
+    "Linker",
     "blockers",
     "classifiers",
     "comparators",
     "corruptors",
     "datasets",
+    "dedupe",
     "errors",
     "experiments",
+    "link",
+    "linking",
     "metrics",
     "read_table",
     "records",
+    "resolvers",
     "review",
 ]

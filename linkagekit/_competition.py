@@ -1,4 +1,8 @@
-"""Belief propagation for pairs that compete for records, when a record has at most one match."""
+"""Belief propagation for pairs that compete for records.
+
+A record's second partner has its odds multiplied by a *tolerance*: 0 where the other table has no
+duplicates, and 1 where pairs do not compete at all.
+"""
 
 import numpy as np
 
@@ -13,29 +17,37 @@ def to_odds(log_odds: Floats) -> Floats:
     return np.exp(np.clip(log_odds.astype(np.float64), -_LARGEST_LOG, _LARGEST_LOG))
 
 
-def message(records: Ints, claims: Floats) -> Floats:
-    """Give each pair 1 / (1 + the claims of its record's other pairs)."""
-    total = np.bincount(records, claims)[records]
-    # Subtracting a claim that dwarfs the others from the total would round them away.
-    dominant = claims > 0.75 * total
-    rest = np.bincount(records, np.where(dominant, 0, claims))[records]
-    result: Floats = 1 / (1 + np.where(dominant, rest, total - claims))
-    return result
+def _sum_of_others(records: Ints, values: Floats) -> Floats:
+    total = np.bincount(records, values)[records]
+    # Subtracting a value that dwarfs the others from the total would round them away.
+    dominant = values > 0.75 * total
+    rest = np.bincount(records, np.where(dominant, 0, values))[records]
+    return np.where(dominant, rest, total - values)
+
+
+def message(records: Ints, claims: Floats, tolerance: float = 0.0) -> Floats:
+    """Say by how much each pair's odds shrink, given the claims of its record's other pairs."""
+    if not tolerance:
+        return 1 / (1 + _sum_of_others(records, claims))
+    others = _sum_of_others(records, np.log1p(tolerance * claims))
+    taken = -np.expm1(-others)
+    factor: Floats = 1 / (1 - taken + taken / tolerance)
+    return factor
 
 
 class Contest:
     """The messages between pairs and their records, which improve with each round."""
 
-    def __init__(self, i: Ints, j: Ints, left_once: bool = True, right_once: bool = True):
-        self.i, self.j, self.left_once, self.right_once = i, j, left_once, right_once
+    def __init__(self, i: Ints, j: Ints):
+        self.i, self.j = i, j
         self.from_left: Floats = np.ones(len(i))
         self.from_right: Floats = np.ones(len(i))
 
-    def run(self, odds: Floats, rounds: int = ROUNDS) -> Floats:
+    def run(
+        self, odds: Floats, rounds: int = ROUNDS, tolerances: tuple[float, float] = (0.0, 0.0)
+    ) -> Floats:
         """Return the odds that are left to each pair after its rivals have had their say."""
-        for _ in range(rounds if self.left_once and self.right_once else 1):
-            if self.left_once:
-                self.from_left = message(self.i, odds * self.from_right)
-            if self.right_once:
-                self.from_right = message(self.j, odds * self.from_left)
+        for _ in range(rounds):
+            self.from_left = message(self.i, odds * self.from_right, tolerances[0])
+            self.from_right = message(self.j, odds * self.from_left, tolerances[1])
         return odds * self.from_left * self.from_right

@@ -40,11 +40,13 @@ def inverse_frequencies(counts: sparse.csr_array, repeats: Ints) -> Floats:
     return rarity.astype(np.float32)
 
 
-def unit_vectors(counts: sparse.csr_array, idf: Floats) -> sparse.csr_array:
+def unit_vectors(counts: sparse.csr_array, idf: Floats) -> tuple[sparse.csr_array, Floats]:
+    """Return TF-IDF vectors of length 1, and the lengths that they had."""
     data = np.sqrt(counts.data) * idf[counts.indices]
     squares = sparse.csr_array((data * data, counts.indices, counts.indptr), counts.shape)
-    data /= np.repeat(np.sqrt(squares.sum(axis=1)), np.diff(counts.indptr))
-    return sparse.csr_array((data, counts.indices, counts.indptr), counts.shape)
+    lengths = np.sqrt(squares.sum(axis=1))
+    data /= np.repeat(lengths, np.diff(counts.indptr))
+    return sparse.csr_array((data, counts.indices, counts.indptr), counts.shape), lengths
 
 
 def cosines(left: sparse.csr_array, right: sparse.csr_array, i: Ints, j: Ints) -> Floats:

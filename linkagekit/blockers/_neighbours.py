@@ -113,7 +113,7 @@ class NearestNeighbours(TableBlocker):
             counts = trigram_counts(coded.values)[codes]
             total = counts if total is None else total + counts
         rows = len(tables.left) + (0 if tables.dedupe else len(tables.right))
-        return unit_vectors(total, inverse_frequencies(total, np.ones(rows, np.int64)))
+        return unit_vectors(total, inverse_frequencies(total, np.ones(rows, np.int64)))[0]
 
     def _candidates(self, tables: Tables) -> Candidates:
         k, effort = check_count(self.k, "k"), check_count(self.effort, "effort")

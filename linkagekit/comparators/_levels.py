@@ -13,11 +13,13 @@ from linkagekit.comparators._base import Features, Measure, TableComparator, per
 from linkagekit.comparators._frequency import Counts
 from linkagekit.comparators._scales import OTHER_COLUMN, Grader, NameScale, Scale, choose_scale
 from linkagekit.errors import InputError
-from linkagekit.records._kinds import check_fields
+from linkagekit.records._kinds import NUMBER_KINDS, check_fields
 from linkagekit.records._placeholders import find_placeholders
 from linkagekit.records._tables import Coded, Tables
 
-LEVEL, CHANCE = "_level", "_chance"
+LEVEL, CHANCE, GROUPS = "_level", "_chance", ("_group_left", "_group_right")
+_MOST_GROUPS = 500
+_SHARES = np.float32(0.5) ** np.arange(40, dtype=np.float32)
 _RANDOM_PAIRS = 100_000
 
 
@@ -28,6 +30,7 @@ class FieldStatistics:
 
     Two values of frequencies f and g lie at a level with chance sqrt((f + c)(g + c)). The
     level's ``neighbours`` c is the share of rows that hold some other value that near.
+    ``groups`` lists the values of a field with few, and ``group_sizes`` their counts by table.
     """
 
     scale: Scale
@@ -35,6 +38,8 @@ class FieldStatistics:
     rows: int
     neighbours: Floats
     placeholders: list[str]
+    groups: Strings
+    group_sizes: Ints
 
     @classmethod
     def of(cls, kind: str, values: Strings, left: Ints, right: Ints | None) -> "FieldStatistics":
@@ -50,7 +55,10 @@ class FieldStatistics:
         rows = max(int(pooled.sum()), 2)
         sides = (pooled, pooled) if right is None else (left[order], right[order])
         neighbours = _neighbours(scale, values, np.maximum(pooled, 2) / rows, *sides)
-        return cls(scale, Counts.of(values, pooled, 2), rows, neighbours, placeholders)
+        grouped = right is not None and kind in (*NUMBER_KINDS, "category")
+        few = slice(None if grouped and len(values) <= _MOST_GROUPS else 0)
+        groups = values[few], np.stack([side[few] for side in sides])
+        return cls(scale, Counts.of(values, pooled, 2), rows, neighbours, placeholders, *groups)
 
 
 def _neighbours(scale: Scale, values: Strings, share: Floats, left: Ints, right: Ints) -> Floats:
@@ -84,6 +92,7 @@ class GradedField:
     def __init__(self, statistics: FieldStatistics, coded: Coded):
         self.statistics = statistics
         self.share = (statistics.counts.per_code(coded) / statistics.rows).astype(np.float32)
+        self.share[-1] = 1  # for missing values, whose results are overwritten
         self.neighbours = statistics.neighbours.astype(np.float32)
         if statistics.placeholders:
             blank = pd.Index(coded.values, dtype=object).isin(statistics.placeholders)
@@ -91,13 +100,54 @@ class GradedField:
             coded = Coded(left, right, coded.values)
         self.coded = coded
         self._grade: Grader = statistics.scale.grader(coded.values[:-1])
-        self._others: list[tuple[Ints, Ints]] = []
+        known = pd.Index(statistics.groups, dtype=object)
+        self._group = (
+            known.get_indexer(pd.Index(coded.values, dtype=object)) if len(known) else None
+        )
+        self._others: list[tuple[Ints, Ints, Floats]] = []
 
     def look_also_in(self, other: "GradedField") -> None:
         """Watch for this field's values in another name column."""
         here, there = (pd.Index(f.coded.values[:-1], dtype=object) for f in (self, other))
         recode = np.append(here.get_indexer(there), -1).astype(np.int32)
-        self._others.append((recode[other.coded.left], recode[other.coded.right]))
+        share = np.zeros_like(self.share)
+        share[recode] = other.share
+        self._moved = list(self.statistics.scale.levels).index(OTHER_COLUMN)
+        self._others.append((recode[other.coded.left], recode[other.coded.right], share))
+
+    @property
+    def cost(self) -> int:
+        return self.statistics.scale.cost
+
+    def most_weight(self, m: Floats, i: Ints, j: Ints) -> Floats:
+        """Bound each pair's log of m over chance, from its codes alone. Exact at no ``cost``."""
+        a, b = self.coded.left[i], self.coded.right[j]
+        f, g, m = self.share[a], self.share[b], m.astype(np.float32)
+        if self.cost:
+            # A chance is at least its level's share of neighbours plus sqrt(fg).
+            chances = self.neighbours[:-1, None] + _SHARES
+            if self._others:
+                chances[self._moved] = 2 / self.statistics.rows
+            steps = np.log((m[:-1, None] / np.minimum(chances, 1)).max(axis=0))
+            unequal = steps[(-np.log2(f * g) / 2 + 1).astype(np.int8).clip(0, len(steps) - 1)]
+        else:
+            c = self.neighbours[0]
+            unequal = np.log(m[0] / np.minimum(np.sqrt((f + c) * (g + c)), 1))
+        weight: Floats = np.where(a == b, np.log(m[-1] / np.minimum(f, 1)), unequal)
+        weight[(a < 0) | (b < 0)] = 0
+        return weight
+
+    def features(self, column: str, i: Ints, j: Ints, level: Ints, chance: Floats) -> Features:
+        features = {
+            f"{column}{LEVEL}": np.where(level < 0, np.float32(np.nan), level),
+            f"{column}{CHANCE}": chance,
+        }
+        if self._group is not None:
+            for suffix, codes in zip(
+                GROUPS, (self.coded.left[i], self.coded.right[j]), strict=True
+            ):
+                features[f"{column}{suffix}"] = self._group[codes].astype(np.float32)
+        return features
 
     def grade(self, i: Ints, j: Ints) -> tuple[Ints, Floats]:
         """Return each pair's level and its chance; -1 and NaN where a value is missing."""
@@ -109,14 +159,20 @@ class GradedField:
             level[differ] = per_distinct_pair(a[differ], b[differ], self._grade)
         else:
             level[differ] = 0
-        if self._others:
-            moved = list(self.statistics.scale.levels).index(OTHER_COLUMN)
-            far = differ[level[differ] <= moved + 1]
-            for left, right in self._others:
-                level[far[(a[far] == right[j[far]]) | (b[far] == left[i[far]])]] = moved
         c = self.neighbours[level]
         chance = np.minimum(np.sqrt((self.share[a] + c) * (self.share[b] + c)), 1)
         chance[~present] = np.nan
+        if self._others:
+            moved = self._moved
+            far = differ[level[differ] <= moved + 1]
+            chance_moved = np.zeros(len(far), np.float32)
+            for left, right, share in self._others:
+                for value, there in ((a[far], right[j[far]]), (b[far], left[i[far]])):
+                    found = np.flatnonzero(value == there)
+                    both = np.sqrt(self.share[value[found]] * share[value[found]])
+                    chance_moved[found] = np.maximum(chance_moved[found], 2 * both)
+            found = np.flatnonzero(chance_moved)
+            level[far[found]], chance[far[found]] = moved, np.minimum(chance_moved[found], 1)
         return level, chance
 
 
@@ -128,6 +184,8 @@ class Levels(TableComparator):
     ``<column>_level`` is the level of agreement, from 0 (different) up to equal.
     ``<column>_chance`` is the chance that unrelated records agree that well, given how common
     these very values are. Placeholders such as UNKNOWN, if they fill a column, count as missing.
+    Between two tables, a number or category with few values also gives ``<column>_group_left``
+    and ``_group_right``: a code for each record's value, or -1.
 
     Parameters
     ----------
@@ -186,9 +244,7 @@ class Levels(TableComparator):
         def measure(i: Ints, j: Ints) -> Features:
             features: Features = {}
             for column, field in fields.items():
-                level, chance = field.grade(i, j)
-                features[f"{column}{LEVEL}"] = np.where(level < 0, np.float32(np.nan), level)
-                features[f"{column}{CHANCE}"] = chance
+                features |= field.features(column, i, j, *field.grade(i, j))
             return features
 
         return measure

@@ -32,6 +32,8 @@ class Scale:
     """Equal or not."""
 
     cost: ClassVar[int] = 0
+    related: ClassVar[slice] = slice(0)
+    """The levels at which different entities that belong together often lie."""
 
     @property
     def levels(self) -> dict[str, float]:
@@ -56,6 +58,13 @@ def _lengths(values: Strings) -> Ints:
 def _codes(values: Sequence[str] | Strings) -> Ints:
     codes: Ints = pd.factorize(np.array(values, dtype=object))[0].astype(np.int32)
     return codes
+
+
+def _begins(values: Strings, a: Ints, b: Ints, possible: Bools) -> Bools:
+    """Narrow down to the pairs in which one value is the start of the other."""
+    pairs = zip(values[a[possible]], values[b[possible]], strict=True)
+    possible[possible] = [x.startswith(y) or y.startswith(x) for x, y in pairs]
+    return possible
 
 
 def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
@@ -110,11 +119,7 @@ class NameScale(Scale):
             gap = np.abs(length[a] - length[b])
             alike, edits = jaro_winkler_similarities(x, y), restricted_edit_distances(x, y)
             same_initial = initial[a] == initial[b]
-            begins = same_initial & (edits == gap)
-            begins[begins] = [
-                p.startswith(q) or q.startswith(p)
-                for p, q in zip(x[begins], y[begins], strict=True)
-            ]
+            begins = _begins(values, a, b, same_initial & (edits == gap))
             shared = (head[a] == head[b]) | (head[a] == tail[b]) | (tail[a] == head[b])
             return self._first(
                 [
@@ -136,6 +141,7 @@ class NameScale(Scale):
 @dataclass(frozen=True)
 class CodeScale(Scale):
     cost: ClassVar[int] = 2
+    related: ClassVar[slice] = slice(1, 3)
 
     @property
     def levels(self) -> dict[str, float]:
@@ -143,6 +149,7 @@ class CodeScale(Scale):
             "different": 0.07,
             "same first half": 0.03,
             "two edits": 0.03,
+            "one begins the other": 0.02,
             "one edit": 0.07,
             "equal": 0.8,
         }
@@ -153,10 +160,14 @@ class CodeScale(Scale):
 
         def grade(a: Ints, b: Ints) -> Ints:
             edits = restricted_edit_distances(values[a], values[b])
-            longer = np.maximum(length[a], length[b])
+            longer, gap = np.maximum(length[a], length[b]), np.abs(length[a] - length[b])
             return self._first(
                 [
                     ("one edit", (edits == 1) & (longer > 1)),
+                    (
+                        "one begins the other",
+                        _begins(values, a, b, (edits == gap) & (gap < longer - 1)),
+                    ),
                     ("two edits", (edits == 2) & (longer > 4)),
                     ("same first half", half[a] == half[b]),
                 ]
@@ -253,16 +264,25 @@ class TextScale(Scale):
 
     idf: Floats
     cost: ClassVar[int] = 4
+    related: ClassVar[slice] = slice(1, 8)
 
     @property
     def levels(self) -> dict[str, float]:
         shares = (0.01, 0.005, 0.005, 0.005, 0.01, 0.02, 0.04, 0.06, 0.1, 0.15)
         names = ("different", *(f"cosine over 0.{tenth}" for tenth in range(1, 10)))
-        return dict(zip(names, shares, strict=True)) | {"equal": 0.6}
+        levels = list(zip(names, shares, strict=True))
+        return dict([*levels[:8], ("one within the other", 0.04), *levels[8:], ("equal", 0.6)])
 
     def grader(self, values: Strings) -> Grader:
-        vectors = unit_vectors(trigram_counts(values), self.idf)
-        return lambda a, b: (10 * cosines(vectors, vectors, a, b)).clip(0, 9).astype(np.int8)
+        vectors, size = unit_vectors(trigram_counts(values), self.idf)
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            cosine = cosines(vectors, vectors, a, b)
+            shared = cosine * np.maximum(size[a], size[b]) > 0.9 * np.minimum(size[a], size[b])
+            tenth = (10 * cosine).clip(0, 9).astype(np.int8)
+            return np.where(tenth >= 8, tenth + 1, np.where(shared & (tenth >= 3), 8, tenth))
+
+        return grade
 
 
 def _unit(values: Strings, counts: Ints) -> float:

@@ -85,3 +85,17 @@ def find_roles(fields: Mapping[str, str]) -> Roles:
         age=first(("age",)),
         household=first(KINDS, r"\b(household|hh)\b") or first(KINDS, r"(?<!mail )\baddress\b"),
     )
+
+
+def lifelong_columns(fields: Mapping[str, str]) -> list[str]:
+    """List the columns that a person keeps through a move or a marriage; none if not people."""
+
+    def is_lifelong(column: str, kind: str) -> bool:
+        header = header_words(column)
+        if kind == "name":
+            return bool(re.fullmatch(r"(full |person |patient )?name", header))
+        born = kind in (*DATE_KINDS, "number") and re.search(rf"{_BIRTH}|\byob\b", header)
+        return bool(born) or kind in ("given_name", "middle_name", "age")
+
+    found = [column for column, kind in fields.items() if is_lifelong(column, kind)]
+    return [] if all(fields[column] == "name" for column in found) else found

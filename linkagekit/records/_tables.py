@@ -122,3 +122,15 @@ class Tables:
 
     def pairs(self, i: Ints, j: Ints) -> pd.MultiIndex:
         return make_pairs(self.left.index, None if self.dedupe else self.right.index, i, j)
+
+    def reordered(self, left: Ints, right: Ints) -> "Tables":
+        """Copy the tables with their rows in another order, keeping the columns coded so far."""
+        other = None if self.dedupe else self.right.take(right)
+        tables = Tables(self.left.take(left), other, self.declared)
+        for key, coded in self._cache.items():
+            if isinstance(coded, Coded):
+                codes = coded.left[left]
+                tables._cache[key] = Coded(
+                    codes, codes if self.dedupe else coded.right[right], coded.values
+                )
+        return tables

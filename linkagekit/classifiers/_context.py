@@ -1,0 +1,44 @@
+"""What a label-free model needs to know beyond the candidates' features."""
+
+from dataclasses import KW_ONLY, dataclass
+
+import pandas as pd
+
+from linkagekit.comparators import Comparator, Levels
+from linkagekit.comparators._base import Group
+
+
+@dataclass(frozen=True, eq=False)
+class Context:
+    """The tables that candidate pairs came from. A linker passes one to a label-free model.
+
+    Candidates are no fair sample of all pairs, so without this a model can't know how rare a match
+    is, or how often unrelated records agree.
+
+    Parameters
+    ----------
+    left_size, right_size
+        The number of records in each table; ``right_size=None`` for de-duplication.
+    comparator
+        The fitted comparator. If it is :class:`~linkagekit.comparators.Levels`, the model takes
+        the kinds of field, the levels' names and their starting shares from it.
+    random_features
+        The same features for pairs drawn at random. Those of ``Levels`` need none.
+    compete
+        Whether the pairs of one record compete with each other while the model is fitted.
+    """
+
+    left_size: int
+    right_size: int | None = None
+    _: KW_ONLY
+    comparator: Comparator | None = None
+    random_features: pd.DataFrame | None = None
+    compete: bool = True
+
+
+def levels_in(comparator: Comparator | None) -> dict[str, Levels]:
+    """Find the fitted ``Levels`` that grades each column."""
+    if isinstance(comparator, Levels):
+        return dict.fromkeys(getattr(comparator, "statistics_", ()), comparator)
+    members = getattr(comparator, "comparators_", ()) if isinstance(comparator, Group) else ()
+    return {column: found for member in members for column, found in levels_in(member).items()}

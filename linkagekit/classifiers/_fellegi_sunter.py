@@ -1,0 +1,208 @@
+"""Models that learn which pairs match from their features alone, by expectation-maximisation."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from linkagekit._clustering import average_linkage
+from linkagekit._competition import to_odds
+from linkagekit._storage._registry import storable
+from linkagekit._support import Floats, Ints, check_count, warn
+from linkagekit.classifiers._classes import LookAlikeClass, Ratios, learn_classes, starting_classes
+from linkagekit.classifiers._context import Context
+from linkagekit.classifiers._evidence import Field, as_features, describe
+from linkagekit.classifiers._groups import group_offsets, learn_lifts
+from linkagekit.classifiers._overlap import Estimate, Overlap
+from linkagekit.comparators._base import Features
+from linkagekit.errors import InputError, NotFittedError
+from linkagekit.metrics._answers import known_labels
+from linkagekit.records._pairs import is_dedupe
+
+LOOK_ALIKES, GROUP_RATES = "(look-alikes)", "(match rates of the values)"
+_HELD_ROUNDS = 5
+
+
+def _records(index: pd.Index, within: bool) -> tuple[Ints, Ints]:
+    if not isinstance(index, pd.MultiIndex):
+        return np.arange(len(index)), np.arange(len(index)) + len(index)
+    i, j = (np.asarray(codes, dtype=np.int64) for codes in index.codes[:2])
+    if within and not index.levels[0].is_(index.levels[1]):
+        codes = pd.factorize(index.levels[0].append(index.levels[1]))[0]
+        i, j = codes[i], codes[j + len(index.levels[0])]
+    return i, j
+
+
+def _with_clusters(i: Ints, j: Ints, matches: Floats) -> Floats:
+    """Count the pairs inside a cluster of three or more as matches, however unlike they are."""
+    label = average_linkage(i, j, matches, int(max(i.max(), j.max())) + 1, 0.5)
+    return np.where((label[i] == label[j]) & (np.bincount(label)[label[i]] >= 3), 1.0, matches)
+
+
+@storable("classifiers.FellegiSunter")
+@dataclass(kw_only=True)
+class FellegiSunter:
+    """The classic model, in which fields agree independently, fitted without labels.
+
+    It reads the features of :class:`~linkagekit.comparators.Levels` as they are. Any other
+    feature is cut into at most 8 levels. Higher is taken to mean more alike, unless its name ends
+    in ``_edits``, ``_difference`` or ``_distance``, or random pairs show otherwise.
+
+    Parameters
+    ----------
+    rounds
+        The rounds of expectation-maximisation.
+
+    Attributes
+    ----------
+    prior_ : float
+        The probability that a random pair is a match.
+
+    Examples
+    --------
+    >>> agree = pd.DataFrame([[1, 1, 1]] * 10 + [[0, 0, 0]] * 80 + [[1, 0, 0], [0, 1, 0]] * 5)
+    >>> FellegiSunter().fit(agree).predict([[1, 1, 1], [0, 1, 0]]).tolist()
+    [True, False]
+    """
+
+    rounds: int = 25
+    _look_alikes: ClassVar[bool] = False
+
+    def fit(self, X: Any, y: Any = None, *, context: Context | None = None) -> Self:
+        """Learn from the features of candidate pairs.
+
+        Parameters
+        ----------
+        X
+            The features, a row for each pair.
+        y
+            Labels for any of the pairs, which then keep them in every round.
+        context
+            The tables behind the pairs. Without it, the pairs are taken to be all that there are.
+        """
+        features = as_features(X)
+        if not features or not len(X):
+            raise InputError("There are no pairs or no features to learn from. Loosen the blocker.")
+        index = X.index if isinstance(X, pd.DataFrame) else pd.RangeIndex(len(X))
+        fields = describe(features, context)
+        if context is None and isinstance(index, pd.MultiIndex) and fields[0].u is None:
+            sizes = [len(level) for level in index.levels]  # chances refer to the whole tables
+            context = Context(sizes[0], None if is_dedupe(index) else sizes[1])
+        self._learn(features, fields, index, known_labels(index, y), context)
+        return self
+
+    def _learn(
+        self,
+        features: Features,
+        fields: list[Field],
+        index: pd.Index,
+        known: Floats,
+        context: Context | None,
+    ) -> None:
+        graded, starts = [f.read(features) for f in fields], [f.m for f in fields]
+        if all(len(np.unique(level[level >= 0])) < 2 for level, _ in graded):
+            warn("Every pair has the same features, so the classes can't be told apart.")
+        within = context is not None and context.right_size is None
+        i, j = _records(index, within)
+        overlap = Overlap(len(index), len(index), len(index) ** 2 / 10)
+        if context is not None:
+            overlap = Overlap.guess(context.left_size, context.right_size)
+        estimate = Estimate(overlap, i, j, context is not None and context.compete)
+        self.fields_, self.lifts_ = fields, dict[str, Floats]()
+        self.classes_of_look_alikes_: list[LookAlikeClass] = []
+        if self._look_alikes:
+            ratios = Ratios.of(fields, graded)
+            self.classes_of_look_alikes_ = starting_classes(fields, ratios, overlap.plain_prior)
+        # Without a context, each pair stands for a whole row of an imaginary square of pairs.
+        repeat = 1 if context else len(index)
+        own_u = context is None or context.random_features is None
+
+        for step in range(check_count(self.rounds, "rounds")):
+            ratios = Ratios.of(fields, graded)
+            class_odds = [one.odds(ratios) for one in self.classes_of_look_alikes_]
+            non_match = sum(class_odds, np.ones(len(index)))
+            evidence = sum(map(np.log, ratios.match)) + group_offsets(self.lifts_, features)
+            odds = estimate.odds(to_odds(evidence - np.log(non_match)), 3)
+            matches = odds / (1 + odds)
+            if within and step:
+                matches = _with_clusters(i, j, matches)
+            matches = np.where(np.isnan(known), matches, known)
+            estimate.update(matches * repeat)
+            self.classes_of_look_alikes_ = learn_classes(
+                self.classes_of_look_alikes_,
+                ratios,
+                class_odds,
+                (1 - matches) / non_match,
+                overlap.pairs / repeat,
+            )
+            for k, field in enumerate(fields):
+                if field.u is not None and own_u:
+                    plain = (1 - matches) / non_match
+                    field.learn_u(graded[k][0], plain)
+                    graded[k] = graded[k][0], field.u[graded[k][0]]
+                if field.u is not None or step >= _HELD_ROUNDS:
+                    doubt = (100, 0.1) if field.u is None else (2, 0.0)
+                    field.learn_m(graded[k][0], matches, starts[k], doubt)
+            if self._look_alikes and context and not within and step >= _HELD_ROUNDS:
+                self.lifts_ = learn_lifts(features, context, (i, j), matches)
+
+        self.matched_share_ = estimate.overlap.matches / estimate.overlap.smaller
+        self.prior_ = estimate.overlap.plain_prior / (1 + estimate.overlap.plain_prior)
+
+    def _fitted_fields(self) -> list[Field]:
+        if not hasattr(self, "prior_"):
+            raise NotFittedError(f"This {type(self).__name__} is not fitted yet. Call fit first.")
+        return self.fields_
+
+    @property
+    def m_(self) -> dict[str, pd.Series]:
+        """For each field, the share of matches at each level."""
+        return {f.name: pd.Series(f.m, f.levels) for f in self._fitted_fields()}
+
+    @property
+    def u_(self) -> dict[str, pd.Series]:
+        """The same for non-matches; not for ``Levels``, where it depends on the values."""
+        return {f.name: pd.Series(f.u, f.levels) for f in self._fitted_fields() if f.u is not None}
+
+    def _terms(self, features: Mapping[str, Floats]) -> Features:
+        """Split each pair's log likelihood ratio into its parts."""
+        fields = self._fitted_fields()
+        ratios = Ratios.of(fields, [field.read(features) for field in fields])
+        terms = {f.name: np.log(ratio) for f, ratio in zip(fields, ratios.match, strict=True)}
+        if self._look_alikes:
+            none = np.zeros(len(ratios.match[0]))
+            terms[GROUP_RATES] = none + group_offsets(self.lifts_, features)
+            odds = sum((one.odds(ratios) for one in self.classes_of_look_alikes_), none)
+            terms[LOOK_ALIKES] = -np.log1p(odds)
+        return terms
+
+    def match_weights(self, X: Any) -> pd.DataFrame:
+        """Give each field's evidence in bits. With the prior, they sum to the log2 odds."""
+        terms = pd.DataFrame(self._terms(as_features(X)), dtype=float) / np.log(2)
+        return terms.set_axis(X.index) if isinstance(X, pd.DataFrame) else terms
+
+    def predict_proba(self, X: Any) -> Floats:
+        """Give each pair's probabilities of non-match and match, with no regard to its rivals."""
+        log_ratio = sum(self._terms(as_features(X)).values(), np.zeros(len(X)))
+        match = expit(log_ratio + np.log(self.prior_ / (1 - self.prior_)))
+        return np.column_stack([1 - match, match])
+
+    def predict(self, X: Any) -> Any:
+        """Tell whether each pair is more likely a match than not."""
+        return self.predict_proba(X)[:, 1] > 0.5
+
+
+@storable("classifiers.LookAlike")
+@dataclass(kw_only=True)
+class LookAlike(FellegiSunter):
+    """:class:`FellegiSunter`, with classes of non-matches that resemble matches.
+
+    The plain model mistakes members of a household, or papers of one journal issue, for matches.
+    This one adds a class for each two fields, in which those two are unrelated and the others may
+    agree. It also learns which numbers and categories mark the records that have any match.
+    """
+
+    _look_alikes: ClassVar[bool] = True

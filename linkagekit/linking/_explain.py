@@ -1,0 +1,73 @@
+"""Why a pair got its score."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._plotting import COLOURS, literal, new_figure, tidy
+from linkagekit._support import Ints
+from linkagekit.linking._model import Model
+from linkagekit.linking._scoring import Comparison, weighs_evidence
+
+_COLUMNS = ["left", "right", "level", "weight"]
+_BITS = 1 / np.log(2)
+
+
+def explain_pair(
+    model: Model,
+    comparison: Comparison,
+    i: Ints,
+    j: Ints,
+    prior: float | None,
+    log_odds: float | None,
+) -> pd.DataFrame:
+    """Tabulate one pair's evidence. ``log_odds`` is its final figure, if it was kept."""
+    tables, features = comparison.tables, comparison(i, j)
+    rows: dict[str, dict[str, Any]] = {
+        column: {"left": tables.left[column].iloc[i[0]], "right": tables.right[column].iloc[j[0]]}
+        for column in model.fields
+    }
+    if not weighs_evidence(model.classifier) or prior is None:
+        rows |= {name: {"level": values.item()} for name, values in features.items()}
+    else:
+        rows = {"(prior)": {"weight": np.log(prior) * _BITS}} | rows
+        for name, term in model.classifier._terms(features).items():
+            if name in rows or term.item():
+                rows.setdefault(name, {})["weight"] = term.item() * _BITS
+        for field in model.classifier.fields_:
+            level = field.read(features)[0].item()
+            rows.setdefault(field.name, {"weight": 0.0})["level"] = (
+                "missing" if level < 0 else field.levels[level]
+            )
+        if log_odds is not None:
+            rest = log_odds * _BITS - sum(row.get("weight", 0) for row in rows.values())
+            name = "(rivals)" if model.adjustment is None else "(rivals and labels)"
+            rows["(decision)" if np.isinf(rest) else name] = {"weight": round(rest, 5) + 0.0}
+    table = pd.DataFrame([*rows.values()], pd.Index(rows, name="field"), _COLUMNS, object)
+    table[_COLUMNS[:3]] = table[_COLUMNS[:3]].where(table[_COLUMNS[:3]].notna(), "")
+    return table.astype({"weight": float})
+
+
+def plot_waterfall(table: pd.DataFrame) -> Any:
+    steps = table[np.isfinite(table["weight"])]
+    weights = steps["weight"].to_numpy()
+    total, places = weights.sum(), np.arange(len(steps))
+    figure = new_figure(8, 1.4 + 0.36 * len(steps))
+    axes = figure.subplots()
+    colours = [COLOURS[0] if weight >= 0 else COLOURS[1] for weight in weights]
+    bars = axes.barh(places, weights, left=np.cumsum(weights) - weights, color=colours)
+    axes.bar_label(bars, [f"{weight:+.1f}" for weight in weights], padding=3)
+    axes.bar_label(axes.barh(len(steps), total, color="0.35"), [f"{total:+.1f}"], padding=3)
+    names = [
+        f"{name}: {str(left)[:24]} | {str(right)[:24]}" if level != "" else str(name)
+        for name, left, right, level, _ in steps.itertuples()
+    ]
+    axes.set_yticks([*places, len(steps)], [*map(literal, names), "total"])
+    axes.axvline(0, color="0.2", linewidth=0.8)
+    axes.use_sticky_edges = False
+    axes.margins(x=0.12, y=0.02)
+    axes.invert_yaxis()
+    axes.set_xlabel("Match weight (bits); 0 is even odds")
+    tidy(axes)
+    return figure

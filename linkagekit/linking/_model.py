@@ -1,0 +1,122 @@
+"""The fitted stages of a linker, and how they turn a job into log odds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.special import logit
+
+from linkagekit._storage._registry import storable
+from linkagekit._support import Floats, Ints, progress_bar
+from linkagekit.blockers import Blocker
+from linkagekit.blockers._candidates import CHUNK, spans
+from linkagekit.classifiers._overlap import Estimate, Overlap
+from linkagekit.comparators import Comparator
+from linkagekit.linking._adjustment import Adjustment, describe_pairs
+from linkagekit.linking._job import Job
+from linkagekit.linking._scoring import Comparison, in_threads, score_pairs, weighs_evidence
+from linkagekit.linking._training import Answers
+from linkagekit.records._pairs import pair_keys, unpack_keys
+
+_HIGHEST_FLOOR = 0.01
+_CERTAIN = 250.0
+
+
+@dataclass(frozen=True)
+class Odds:
+    """Scored pairs of rows. ``settled`` is 1 or -1 where a person has decided, and else 0."""
+
+    i: Ints
+    j: Ints
+    log_odds: Floats
+    settled: Ints
+    prior: float | None
+    candidates: int
+
+
+@storable("linking.Model")
+@dataclass(frozen=True)
+class Model:
+    fields: dict[str, str]
+    blocker: Blocker
+    comparator: Comparator
+    classifier: Any
+    adjustment: Adjustment | None = None
+
+    def floor(self, min_score: float, prior: float) -> float:
+        """The least log ratio from which a pair could reach ``min_score``."""
+        if not min_score:
+            return -np.inf
+        room = 0 if self.adjustment is None else 3
+        return float(logit(min(min_score, _HIGHEST_FLOOR)) - np.log(prior) - room)
+
+    def expected_prior(self, left: int, right: int | None, compete: bool) -> float:
+        """Guess high, as the pairs are scored again if the prior turns out higher."""
+        if not weighs_evidence(self.classifier):
+            return 1.0
+        overlap = Overlap.guess(left, right, self.classifier.matched_share_)
+        return 2 * max(overlap.plain_prior, overlap.competing[0] if compete else 0)
+
+    def _above(
+        self, job: Job, comparison: Comparison, floor: float, workers: int, progress: bool
+    ) -> tuple[Ints, Floats, int]:
+        candidates = job.candidates(self.blocker)
+
+        def score(span: tuple[int, int]) -> tuple[Ints, Floats, int]:
+            pairs = candidates.rows(*span)
+            i, j, scores = score_pairs(comparison, self.classifier, *pairs, floor)
+            return pair_keys(i, j), scores, len(pairs[0])
+
+        chunks, parts = spans(candidates), []
+        with progress_bar(len(chunks), "Scoring", progress, "chunk") as bar:
+            # A user's own parts may not be safe in threads.
+            threads = workers if comparison.graded and weighs_evidence(self.classifier) else 1
+            for part in in_threads(score, chunks, threads):
+                parts.append(part)
+                bar.update()
+        keys, scores, counts = zip(*parts, strict=True)
+        return np.concatenate(keys), np.concatenate(scores), sum(counts)
+
+    def odds(
+        self,
+        job: Job,
+        comparison: Comparison,
+        decisions: Answers,
+        *,
+        min_score: float,
+        compete: bool,
+        workers: int,
+        progress: bool,
+    ) -> Odds:
+        decided, bound = pair_keys(*decisions[:2]), self.expected_prior(*job.sizes, compete)
+        while True:
+            keys, scores, count = self._above(
+                job, comparison, self.floor(min_score, bound), workers, progress
+            )
+            is_open = ~np.isin(keys, decided)
+            settled = np.append(
+                np.zeros(is_open.sum(), np.int8), 2 * decisions[2].astype(np.int8) - 1
+            )
+            i, j = unpack_keys(np.append(keys[is_open], decided))
+            log_odds, prior = np.append(scores[is_open], _CERTAIN * settled[is_open.sum() :]), None
+            if weighs_evidence(self.classifier):
+                log_odds, prior = Estimate(Overlap.guess(*job.sizes), i, j, compete).settle(
+                    log_odds
+                )
+            if prior is None or prior <= bound or not min_score:
+                break
+            bound = 2 * prior
+        log_odds = log_odds + self.shift(comparison, i, j, log_odds)
+        log_odds[settled != 0] = np.inf * settled[settled != 0]
+        return Odds(i, j, log_odds, settled, prior, count)
+
+    def shift(self, comparison: Comparison, i: Ints, j: Ints, log_odds: Floats) -> Floats:
+        """Give the change in log odds that the labels call for."""
+        shift = np.zeros(len(i))
+        if self.adjustment is not None:
+            for rows in (slice(start, start + CHUNK) for start in range(0, len(i), CHUNK)):
+                terms = describe_pairs(
+                    self.classifier, comparison(i[rows], j[rows]), log_odds[rows]
+                )
+                shift[rows] = self.adjustment.shift(terms)
+        return shift

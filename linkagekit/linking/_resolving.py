@@ -1,0 +1,85 @@
+"""From scored pairs to links or clusters, in which a person's decisions always stand."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from linkagekit._clustering import average_linkage
+from linkagekit._support import Ints, warn
+from linkagekit.errors import InputError
+from linkagekit.linking._job import Job
+from linkagekit.linking._model import Odds
+from linkagekit.metrics._pairs import pairs_in
+from linkagekit.records._pairs import make_pairs, pair_keys
+from linkagekit.resolvers import AverageLinkage, ManyToOne, OneToOne, Resolver
+
+_CONFIDENT = 0.9
+
+
+@dataclass(frozen=True)
+class Scores:
+    """Probabilities on pairs of ids, ordered as the caller's rows are."""
+
+    series: pd.Series
+    settled: Ints
+
+    @classmethod
+    def of(cls, job: Job, odds: Odds, min_score: float) -> "Scores":
+        scores = expit(odds.log_odds)
+        kept = np.flatnonzero((scores >= min_score) | (odds.settled != 0))
+        i, j = job.orders[0][odds.i[kept]], job.orders[1][odds.j[kept]]
+        if job.tables.dedupe:
+            i, j = np.minimum(i, j), np.maximum(i, j)
+        order = np.argsort(pair_keys(i, j))
+        pairs = make_pairs(*job.ids, i[order], j[order])
+        return cls(pd.Series(scores[kept][order], pairs, name="score"), odds.settled[kept][order])
+
+
+def resolve_links(scores: Scores, resolver: Resolver, left: pd.Index, right: pd.Index) -> pd.Series:
+    series, settled = scores.series, scores.settled
+    offered = settled == 0
+    for level, once in enumerate(((OneToOne, ManyToOne), (OneToOne,))):
+        if isinstance(resolver, once):  # a settled match has taken the record
+            codes = series.index.codes[level]
+            offered &= ~np.isin(codes, codes[settled > 0])
+    links = resolver.resolve(series if offered.all() else series[offered], left, right)
+    if not isinstance(links, pd.Series) or links.index.nlevels != 2:
+        raise InputError(f"{resolver!r} must return the scores of its links: a Series on pairs.")
+    if settled.any():
+        links = links[~pairs_in(links.index, series.index[settled != 0], False)]
+        links = pd.concat([links, series[settled > 0]]) if len(links) else series[settled > 0]
+    if isinstance(resolver, OneToOne | ManyToOne):
+        confident = series.index[series.to_numpy() > max(_CONFIDENT, resolver.threshold)]
+        if lost := int((~pairs_in(confident, links.index, False)).sum()):
+            warn(
+                f"{resolver!r} dropped {lost:,} pairs that score over {_CONFIDENT}. If a table has "
+                "duplicates of its own, use ManyToMany(), or de-duplicate it first."
+            )
+    return links
+
+
+def resolve_clusters(scores: Scores, resolver: Resolver, job: Job) -> pd.Series:
+    """Cluster, and number the clusters by their contents, so that row order can't matter."""
+    ids, order, series, settled = job.ids[0], job.orders[0], scores.series, scores.settled
+    place = np.argsort(order)
+    i, j = (place[codes] for codes in series.index.codes)
+    if type(resolver) is AverageLinkage:
+        label = average_linkage(i, j, series.to_numpy(), len(ids), resolver.threshold, settled)
+    else:
+        clusters = resolver.resolve(series[settled >= 0], ids, None)
+        if not isinstance(clusters, pd.Series) or clusters.reindex(ids).hasnans:
+            raise InputError(f"{resolver!r} must return a Series with a cluster for every id.")
+        label = pd.factorize(clusters.reindex(ids))[0][order]
+        if settled.any():
+            # Rebuild the resolver's clusters, best pairs first, as far as the decisions allow.
+            first, kept = (
+                np.unique(label, return_index=True)[1],
+                (label[i] == label[j]) | (settled != 0),
+            )
+            none = np.zeros(len(ids), np.int8)
+            i, j = np.append(i[kept], first[label]), np.append(j[kept], np.arange(len(ids)))
+            weights = np.append(series.to_numpy()[kept], none)
+            label = average_linkage(i, j, weights, len(ids), 0, np.append(settled[kept], none))
+    return pd.Series(pd.factorize(label)[0][place], ids, np.int64, "cluster")

@@ -1,0 +1,161 @@
+"""What a linker returns."""
+
+from collections.abc import Hashable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._html import render
+from linkagekit._plotting import COLOURS, data_uri, new_figure, tidy
+from linkagekit.classifiers._context import levels_in
+from linkagekit.errors import InputError
+from linkagekit.linking._explain import explain_pair, plot_waterfall
+from linkagekit.linking._job import Job
+from linkagekit.linking._model import Model, Odds
+from linkagekit.linking._scoring import Comparison
+
+
+class Result:
+    def __init__(
+        self, job: Job, model: Model, odds: Odds, scores: pd.Series, set_aside: dict[str, str]
+    ):
+        self._job, self._model, self._odds = job, model, odds
+        self.scores, self.candidates = scores, odds.candidates
+        self.fields, self.set_aside = dict(model.fields), dict(set_aside)
+        graded = levels_in(model.comparator).items()
+        self.placeholders = {c: of.placeholders_[c] for c, of in graded if c in of.placeholders_}
+
+    @cached_property
+    def _comparison(self) -> Comparison:
+        return Comparison(self._model.comparator, self._job.tables)
+
+    def _side_by_side(self, scores: pd.Series) -> pd.DataFrame:
+        tables, names = self._job.tables, scores.index.names
+        right = (
+            tables.right
+            if tables.dedupe
+            else tables.right.set_axis(self._job.right_columns, axis=1)
+        )
+        sides = [
+            table.take(rows).add_suffix(f"_{name}").set_axis(scores.index)
+            for table, rows, name in zip(
+                (tables.left, right), tables.positions(scores.index), names, strict=True
+            )
+        ]
+        both = [column for column in self.fields if column in right.columns]
+        first = [f"{column}_{name}" for column in both for name in names]
+        joined = pd.concat([scores.rename("score"), *sides], axis=1)
+        return joined[list(dict.fromkeys(["score", *first, *joined.columns]))]
+
+    def explain(self, pair: tuple[Hashable, Hashable]) -> pd.DataFrame:
+        """Show a pair of ids field by field: both values, their level, and its weight in bits.
+
+        The weights sum to the log2 odds of the pair's score. A pair that was no candidate, or was
+        far below ``min_score``, is shown without its rivals. A supervised classifier has no
+        weights, so its features are shown as levels.
+        """
+        if not isinstance(pair, tuple | list) or len(pair) != 2:
+            raise InputError(
+                f"Give a pair of ids, as in explain(result.scores.index[0]); got {pair!r}."
+            )
+        tables, odds = self._job.tables, self._odds
+        i, j = tables.positions(pd.MultiIndex.from_tuples([tuple(pair)]))
+        found = (odds.i == i) & (odds.j == j) | tables.dedupe & (odds.i == j) & (odds.j == i)
+        final = float(odds.log_odds[found][0]) if found.any() else None
+        return explain_pair(self._model, self._comparison, i, j, odds.prior, final)
+
+    def plot_explanation(self, pair: tuple[Hashable, Hashable]) -> Any:
+        """Draw :meth:`explain` as a waterfall; return the matplotlib figure."""
+        table = self.explain(pair)
+        if table["weight"].isna().all():
+            raise InputError(f"{self._model.classifier!r} gives no weights to plot. Use explain().")
+        return plot_waterfall(table)
+
+    def _histogram(self, shown: bool) -> Any:
+        figure = new_figure(6, 2.8, shown=shown)
+        axes = figure.subplots()
+        bins = np.linspace(0, 1, 41)
+        axes.hist(self.scores.to_numpy(), bins, log=len(self.scores) > 0, color=COLOURS[0])
+        axes.set(xlabel="Probability of a match", ylabel="Pairs")
+        tidy(axes)
+        return figure
+
+    def plot(self) -> Any:
+        """Draw a histogram of the scores; return the matplotlib figure."""
+        return self._histogram(shown=True)
+
+    def _outcome(self) -> dict[str, str]:
+        raise NotImplementedError
+
+    def _facts(self) -> dict[str, str]:
+        facts = {
+            "records": " and ".join(f"{size:,}" for size in self._job.sizes if size is not None),
+            "fields": ", ".join(f"{column} ({kind})" for column, kind in self.fields.items()),
+            "set aside": ", ".join(f"{column} ({why})" for column, why in self.set_aside.items()),
+            "taken as missing": ", ".join(f"{c} {v}" for c, v in self.placeholders.items()),
+            "candidates": f"{self.candidates:,}",
+        }
+        return {name: text for name, text in (facts | self._outcome()).items() if text}
+
+    def __repr__(self) -> str:
+        facts = (f"  {name}: {text}" for name, text in self._facts().items())
+        return "\n".join([type(self).__name__, *facts])
+
+    def _repr_html_(self) -> str:
+        image = data_uri(self._histogram(shown=False))
+        return render(
+            "linking", "result.html", title=type(self).__name__, facts=self._facts(), image=image
+        )
+
+
+class Linkage(Result):
+    """The links between two tables.
+
+    Attributes
+    ----------
+    links : Series
+        The probability of each linked pair.
+    scores : Series
+        The probability of every candidate that reaches ``min_score``, and of every decided pair.
+    candidates : int
+        The number of pairs that the blocker proposed.
+    fields, set_aside, placeholders : dict
+        The kind of each column that was compared; why each other column was not; and the values
+        that were taken as missing.
+    """
+
+    links: pd.Series
+
+    def joined(self) -> pd.DataFrame:
+        """Put the two rows of each link side by side, with the suffixes _left and _right."""
+        return self._side_by_side(self.links)
+
+    def _outcome(self) -> dict[str, str]:
+        several = [int((self.links.groupby(level=k).size() > 1).sum()) for k in (0, 1)]
+        note = f"{several[0]:,} left and {several[1]:,} right records" if any(several) else ""
+        return {"links": f"{len(self.links):,}", "with several links": note}
+
+
+class Deduplication(Result):
+    """The clusters of one table.
+
+    Attributes
+    ----------
+    clusters : Series
+        A number for each record id. Records with the same number are one entity.
+    scores, candidates, fields, set_aside, placeholders
+        As for :class:`Linkage`.
+    """
+
+    clusters: pd.Series
+
+    def joined(self) -> pd.DataFrame:
+        """Put the rows of each scored pair in a cluster side by side, as _first and _second."""
+        first, second = (self.clusters.to_numpy()[codes] for codes in self.scores.index.codes)
+        return self._side_by_side(self.scores[first == second])
+
+    def _outcome(self) -> dict[str, str]:
+        sizes = self.clusters.value_counts()
+        return {"clusters": f"{len(sizes):,}, of which {(sizes > 1).sum():,} have several records"}

@@ -1,0 +1,95 @@
+"""Scoring candidates a chunk at a time, keeping only those that can matter."""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from linkagekit._support import Floats, Ints
+from linkagekit.classifiers import FellegiSunter
+from linkagekit.classifiers._evidence import Field
+from linkagekit.classifiers._protocol import match_probabilities
+from linkagekit.comparators import Comparator, Levels
+from linkagekit.comparators._base import Features, TableComparator, measure_of
+from linkagekit.comparators._levels import GradedField
+from linkagekit.records._stage import is_built_in
+from linkagekit.records._tables import Tables
+
+A, B = TypeVar("A"), TypeVar("B")
+Scored = tuple[Ints, Ints, Floats]
+
+
+def in_threads(function: Callable[[A], B], items: Sequence[A], workers: int) -> Iterator[B]:
+    """Map in order, never far ahead of the caller, who may stop early."""
+    if workers == 1 or len(items) == 1:
+        yield from map(function, items)
+        return
+    with ThreadPoolExecutor(workers) as pool:
+        running: deque[Future[B]] = deque()
+        for item in items:
+            running.append(pool.submit(function, item))
+            if len(running) > workers:
+                yield running.popleft().result()
+        yield from (future.result() for future in running)
+
+
+def weighs_evidence(classifier: object) -> bool:
+    """Tell whether a model gives likelihood ratios, whose prior can be suited to the tables."""
+    return is_built_in(classifier, FellegiSunter, "predict_proba")
+
+
+class Comparison:
+    """A fitted comparator, bound to the tables of a job."""
+
+    def __init__(self, comparator: Comparator, tables: Tables):
+        self.tables = tables
+        self.graded: dict[str, GradedField] = {}
+        if isinstance(comparator, Levels) and is_built_in(comparator, TableComparator, "compare"):
+            self.graded = comparator._graded(tables)
+        else:
+            self._measure = measure_of(comparator, tables)
+
+    def __call__(self, i: Ints, j: Ints) -> Features:
+        if not self.graded:
+            return self._measure(i, j)
+        parts = (f.features(column, i, j, *f.grade(i, j)) for column, f in self.graded.items())
+        return {name: values for part in parts for name, values in part.items()}
+
+    def frame(self, i: Ints, j: Ints) -> pd.DataFrame:
+        return pd.DataFrame(self(i, j), self.tables.pairs(i, j), copy=False)
+
+    def promising(
+        self, fields: Sequence[Field], i: Ints, j: Ints, floor: float
+    ) -> tuple[Ints, Ints]:
+        """Drop the pairs whose fields can't add up to the floor, grading the cheap ones first."""
+        if not self.graded or not np.isfinite(floor):
+            return i, j
+        steps = sorted(((self.graded[f.name], f) for f in fields), key=lambda s: s[0].cost)
+        bounds = [graded.most_weight(field.m, i, j) for graded, field in steps]
+        total = np.sum(bounds, axis=0)
+        alive = np.flatnonzero(total >= floor)
+        total = total[alive]
+        for (graded, field), bound in zip(steps, bounds, strict=True):
+            if graded.cost:
+                total += np.log(field.ratio(graded.grade(i[alive], j[alive]))) - bound[alive]
+                alive, total = alive[total >= floor - 1e-3], total[total >= floor - 1e-3]
+        return i[alive], j[alive]
+
+
+def score_pairs(features: Comparison, classifier: Any, i: Ints, j: Ints, floor: float) -> Scored:
+    """Give the log likelihood ratios, or another classifier's log odds, that reach the floor."""
+    if weighs_evidence(classifier):
+        lift = sum(float(lifts.max()) for lifts in classifier.lifts_.values())
+        i, j = features.promising(classifier.fields_, i, j, floor - lift)
+    if not len(i):
+        return i, j, np.zeros(0)
+    if weighs_evidence(classifier):
+        scores = sum(classifier._terms(features(i, j)).values(), np.zeros(len(i)))
+    else:
+        scores = logit(match_probabilities(classifier, features.frame(i, j)))
+    kept = scores >= floor
+    return i[kept], j[kept], scores[kept]
