@@ -9,6 +9,8 @@ import pandas as pd
 
 from linkagekit._support import Ints
 from linkagekit.records._pairs import pair_keys
+from linkagekit.review._band import Band
+from linkagekit.review._merge import merge_clusters, merge_links
 from linkagekit.review._sheets import LABELS
 
 _MATCH, _NON_MATCH, _UNSURE = range(3)
@@ -97,6 +99,48 @@ class Decisions:
                 rows.append((one, other, int(both.sum()), *_agreement(ours[both], theirs[both])))
         columns = ["reviewer", "other", "pairs", "agreement", "kappa"]
         return pd.DataFrame(rows, columns=columns).set_index(columns[:2])
+
+    def links(
+        self, scores: pd.Series, *, band: Band | None = None, one_to_one: bool = False
+    ) -> pd.Series:
+        """Merge the decisions with the automatic links. Unsure pairs are left to their scores.
+
+        Parameters
+        ----------
+        scores
+            Scores on pairs, or links that are already resolved.
+        band
+            Its matches are the automatic links; by default, probabilities of 0.5 or more are.
+        one_to_one
+            Whether a reviewer's match displaces the automatic links of its two records. Links
+            that still share a record are kept, with a warning.
+
+        Returns
+        -------
+        Series
+            On the final links: 1 for a reviewer's match, and otherwise the score.
+        """
+        return merge_links(scores, self.labels, band, one_to_one)
+
+    def clusters(self, scores: pd.Series, ids: pd.Index, *, band: Band | None = None) -> pd.Series:
+        """Cluster one table, joining reviewers' matches and keeping their non-matches apart.
+
+        Parameters
+        ----------
+        scores
+            Scores on pairs within the table.
+        ids
+            The table's index, so that records with no pair get a cluster too.
+        band
+            Two clusters join if this accepts most of the pairs between them; by default, if those
+            pairs' mean probability reaches 0.5.
+
+        Returns
+        -------
+        Series
+            A cluster label for each id.
+        """
+        return merge_clusters(scores, self.labels, ids, band)
 
     def __repr__(self) -> str:
         labels = self.labels

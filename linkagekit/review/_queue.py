@@ -25,6 +25,11 @@ def check_scores(scores: object) -> tuple[pd.MultiIndex, Floats]:
     return check_pairs(scores.index, "the index of scores"), as_scores(scores)
 
 
+def check_band(band: object) -> None:
+    if band is not None and not isinstance(band, Band):
+        raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
+
+
 def _positions(tables: Tables, pairs: pd.MultiIndex, name: str) -> tuple[Ints, Ints, Ints]:
     """Find the pairs' rows, and a key that is equal for equal pairs."""
     if tables.dedupe and tuple(pairs.names) == LINK_NAMES:
@@ -73,13 +78,12 @@ def _order(i: Ints, j: Ints, certainty: Floats, tables: Tables) -> Ints:
     return np.lexsort((rank, *best))
 
 
-def make_queue(tables: Tables, scores: object, band: object, pairs: object) -> pd.DataFrame:
+def make_queue(tables: Tables, scores: object, band: Band | None, pairs: object) -> pd.DataFrame:
     """Return the rows ``i`` and ``j``, ``score`` and ``reason`` of each pair to review."""
     scored, values = check_scores(scores)
     if band is None and pairs is None:
         raise InputError("Say which pairs to review, with band=, pairs= or both.")
-    if band is not None and not isinstance(band, Band):
-        raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
+    check_band(band)
     chosen = _by_reason({} if pairs is None else pairs)
     if band is not None:
         chosen.append(("band", scored[(band.decide(values) == "review").to_numpy()]))

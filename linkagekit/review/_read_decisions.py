@@ -145,7 +145,7 @@ def read_decisions(
     if header_row is not None:
         header_row = check_count(header_row, "header_row")
     options = {"encoding": encoding, "separator": separator, "header_row": header_row}
-    every = pd.DataFrame(_rows(_files(paths), options | {"sheet": sheet}), columns=_COLUMNS)
+    every = pd.DataFrame(list(_rows(_files(paths), options | {"sheet": sheet})), columns=_COLUMNS)
     rows = every[every["token"].notna()]
     sent, places = _sent(_pairs(rows, review), rows, review)
 

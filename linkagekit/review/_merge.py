@@ -1,0 +1,106 @@
+"""Final links and clusters, from scores and the labels that overrule them."""
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._clustering import average_linkage, components
+from linkagekit._support import Bools, Floats, Ints, warn
+from linkagekit.errors import InputError
+from linkagekit.metrics._pairs import check_comparable, keys_in, shared_keys
+from linkagekit.records._frames import check_ids
+from linkagekit.records._pairs import (
+    DEDUPE_NAMES,
+    LINK_NAMES,
+    is_dedupe,
+    row_positions,
+    unpack_keys,
+)
+from linkagekit.review._band import Band
+from linkagekit.review._queue import check_band, check_scores
+
+
+def _accepted(values: Floats, band: Band | None) -> Bools:
+    check_band(band)
+    if band is not None:
+        return values >= band.upper
+    if ((values < 0) | (values > 1)).any():
+        raise InputError("These scores are not probabilities. Say which are matches with band=.")
+    return values >= 0.5
+
+
+def _combined(scores: object, labels: pd.Series) -> tuple[pd.MultiIndex, Floats, Ints, Ints]:
+    """List the scored pairs and the decided ones, with each one's score, verdict and key.
+
+    A verdict is 1 for a match, -1 for a non-match, and 0 where reviewers settled nothing.
+    """
+    pairs, values = check_scores(scores)
+    labels = labels[labels != "unsure"]
+    decided, within = labels.index, is_dedupe(labels.index)
+    if len(labels) and tuple(pairs.names) == (LINK_NAMES if within else DEDUPE_NAMES):
+        raise InputError(
+            "Of the scores and the decisions, one links two tables and the other lies within one. "
+            "Pass the scores that the review set was made from."
+        )
+    check_comparable(decided, pairs, within)
+    keys, decided_keys, _ = shared_keys(pairs, decided, within)
+    unscored = ~keys_in(decided_keys, keys)
+    if unscored.any():
+        pairs = pairs.append(decided[unscored].set_names(pairs.names))
+        keys = np.append(keys, decided_keys[unscored])
+        values = np.append(values, np.full(unscored.sum(), np.nan))
+    verdicts = np.append(np.where(labels == "match", 1, -1), 0).astype(np.int8)
+    return pairs, values, verdicts[pd.Index(decided_keys).get_indexer(keys)], keys
+
+
+def merge_links(
+    scores: object, labels: pd.Series, band: Band | None, one_to_one: bool
+) -> pd.Series:
+    pairs, values, verdicts, keys = _combined(scores, labels)
+    confirmed, automatic = verdicts > 0, (verdicts == 0) & _accepted(values, band)
+    if one_to_one:
+        if is_dedupe(pairs) or (len(labels) and is_dedupe(labels.index)):
+            raise InputError("one_to_one is for two tables. Within one, ask for .clusters().")
+        sides = unpack_keys(keys)
+        for records in sides:
+            automatic &= ~np.isin(records, records[confirmed])
+        kept = np.flatnonzero(confirmed | automatic)
+        shared = np.any([pd.Index(side[kept]).duplicated(keep=False) for side in sides], axis=0)
+        if shared.any():
+            warn(
+                f"{shared.sum():,} links share a record, such as "
+                f"{pairs[kept[shared]].tolist()[:2]}, and all were kept. Review them, or resolve "
+                "the result to one link a record."
+            )
+    merged = pd.Series(np.where(confirmed, 1.0, values), index=pairs, name="probability")
+    return merged[confirmed | automatic]
+
+
+def _check_consistent(i: Ints, j: Ints, verdicts: Ints, ids: pd.Index) -> None:
+    group = components(i[verdicts > 0], j[verdicts > 0], len(ids))
+    if len(clashes := np.flatnonzero((verdicts < 0) & (group[i] == group[j]))):
+        one, other = ids[[i[clashes[0]], j[clashes[0]]]].tolist()
+        raise InputError(
+            f"The decisions contradict each other on {len(clashes):,} of the pairs: {one!r} and "
+            f"{other!r} were called a non-match, but a chain of matches joins "
+            f"{ids[group == group[i[clashes[0]]]].tolist()[:10]}. Correct one of those answers, "
+            "or change it to unsure, and read the files again."
+        )
+
+
+def merge_clusters(scores: object, labels: pd.Series, ids: object, band: Band | None) -> pd.Series:
+    if not isinstance(ids, pd.Index):
+        raise InputError(f"ids must be the table's index, not {type(ids).__name__}.")
+    check_ids(ids, "table")
+    pairs, values, verdicts, keys = _combined(scores, labels)
+    if tuple(pairs.names) == LINK_NAMES or (len(labels) and not is_dedupe(labels.index)):
+        raise InputError("Clusters are for pairs within one table. For two, ask for .links().")
+    accepted = _accepted(values, band)
+    if band is not None:
+        # Each accepted pair is a vote, and its rank only decides which clusters join first.
+        values = accepted * (1 - 1e-9 * pd.Series(-values).rank(pct=True).to_numpy())
+    once = ~pd.Index(keys).duplicated()
+    pairs, values, verdicts = pairs[once], np.nan_to_num(values[once]), verdicts[once]
+    i, j = (row_positions(ids, pairs, level, "table") for level in (0, 1))
+    _check_consistent(i, j, verdicts, ids)
+    first = average_linkage(i, j, values, len(ids), 0.5, settled=verdicts)
+    return pd.Series(pd.factorize(first)[0], index=ids, name="cluster")
