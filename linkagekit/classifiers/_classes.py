@@ -49,10 +49,10 @@ class LookAlikeClass:
 
     def odds(self, ratios: Ratios) -> Floats:
         """Give the odds of this class against a plain non-match."""
-        odds = np.full(len(ratios.match[0]), self.share)
+        odds: Floats = np.full(len(ratios.match[0]), self.share)
         for k in np.flatnonzero(self.theta + self.phi):
             odds *= self._factor(ratios, int(k))
-        return np.minimum(odds, 1e130)
+        return odds.clip(max=1e130)
 
     def learn(self, ratios: Ratios, members: Floats, pairs: float) -> float:
         """Re-estimate from each pair's chance of being a member; return their expected number."""

@@ -108,7 +108,7 @@ def _graded_field(column: str, source: Levels) -> Field:
 
 def _rising(size: int) -> Floats:
     """Start with most matches at the last level, and the rest more likely the nearer to it."""
-    shares = np.append(np.linspace(1, 2, size - 1), 0)
+    shares: Floats = np.append(np.linspace(1, 2, size - 1), 0)
     shares = 0.2 * shares / max(shares.sum(), 1)
     shares[-1] = 1 - shares.sum()
     return shares

@@ -126,7 +126,7 @@ class FellegiSunter:
             non_match = sum(class_odds, np.ones(len(index)))
             evidence = sum(map(np.log, ratios.match)) + group_offsets(self.lifts_, features)
             odds = estimate.odds(to_odds(evidence - np.log(non_match)), 3)
-            matches = odds / (1 + odds)
+            matches: Floats = odds / (1 + odds)
             if within and step:
                 matches = _with_clusters(i, j, matches)
             matches = np.where(np.isnan(known), matches, known)

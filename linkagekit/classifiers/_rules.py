@@ -49,7 +49,7 @@ class Rules:
             )
         graded = levels_in(context.comparator if context else None)
         top = {c: (c + LEVEL, len(levels.levels_[c]) - 1.0) for c, levels in graded.items()}
-        self.ranges_ = []
+        self.ranges_: list[dict[str, Any]] = []
         for rule in self.rules:
             if not isinstance(rule, Mapping):
                 rule = dict(top.get(column, (f"{column}_equal", 1.0)) for column in rule)

@@ -35,4 +35,7 @@ def run_tasks(
             client.cancel(futures)
     else:
         parallel = Parallel(workers, return_as="generator_unordered", batch_size=1, max_nbytes=None)
-        yield from parallel(delayed(_attempt)(key, task) for key, task in tasks.items())
+        with warnings.catch_warnings():
+            # joblib replaces a worker that has grown, as by importing Keras. Nothing is lost.
+            warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+            yield from parallel(delayed(_attempt)(key, task) for key, task in tasks.items())

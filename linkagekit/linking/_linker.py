@@ -1,10 +1,8 @@
 """The stages of a linkage, composed."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
-
-import pandas as pd
 
 from linkagekit._parts import check_part, clone_part
 from linkagekit._storage._archive import load_object, save_object
@@ -17,14 +15,12 @@ from linkagekit.classifiers import LookAlike
 from linkagekit.comparators import Comparator, Levels
 from linkagekit.comparators._base import as_comparator
 from linkagekit.errors import FileFormatError, InputError, NotFittedError
-from linkagekit.linking._adjustment import Adjustment, describe_pairs
 from linkagekit.linking._job import Job
 from linkagekit.linking._model import Model, Odds
 from linkagekit.linking._resolving import Scores, resolve_clusters, resolve_links
 from linkagekit.linking._results import Deduplication, Linkage
 from linkagekit.linking._scoring import Comparison, weighs_evidence
-from linkagekit.linking._training import Answers, fit_label_free, fit_supervised, is_label_free
-from linkagekit.records._pairs import pair_keys
+from linkagekit.linking._training import fit_label_free, fit_supervised, is_label_free
 from linkagekit.records._stage import fit_stage
 from linkagekit.resolvers import AverageLinkage, ManyToMany, Resolver
 
@@ -129,20 +125,9 @@ class Linker:
             fit_supervised(classifier, comparison, answers)
         model = Model(dict(tables.fields), blocker, comparator, classifier)
         if len(answers[0]) and weighs_evidence(classifier):
-            model = replace(model, adjustment=self._adjustment(model, job, comparison, answers))
+            model = model.adjusted(comparison, self._odds(model, job, comparison, None), answers)
         self.model_, self.set_aside_ = model, job.set_aside
         return comparison
-
-    def _adjustment(
-        self, model: Model, job: Job, comparison: Comparison, labels: Answers
-    ) -> Adjustment:
-        odds = self._odds(model, job, comparison, None)
-        found = pd.Index(pair_keys(odds.i, odds.j)).get_indexer(pair_keys(*labels[:2]))
-        rows = found[found >= 0]  # the correction only ever applies to pairs like these
-        terms = describe_pairs(
-            model.classifier, comparison(odds.i[rows], odds.j[rows]), odds.log_odds[rows]
-        )
-        return Adjustment.fit(terms, odds.log_odds[rows], labels[2][found >= 0])
 
     def _model(self) -> Model:
         if not hasattr(self, "model_"):

@@ -1,9 +1,10 @@
 """The fitted stages of a linker, and how they turn a job into log odds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy.special import logit
 
 from linkagekit._storage._registry import storable
@@ -109,6 +110,14 @@ class Model:
         log_odds = log_odds + self.shift(comparison, i, j, log_odds)
         log_odds[settled != 0] = np.inf * settled[settled != 0]
         return Odds(i, j, log_odds, settled, prior, count)
+
+    def adjusted(self, comparison: Comparison, odds: Odds, labels: Answers) -> "Model":
+        """Learn a correction from the labelled pairs among those that it will apply to."""
+        found = pd.Index(pair_keys(odds.i, odds.j)).get_indexer(pair_keys(*labels[:2]))
+        rows = found[found >= 0]
+        features, log_odds = comparison(odds.i[rows], odds.j[rows]), odds.log_odds[rows]
+        terms = describe_pairs(self.classifier, features, log_odds)
+        return replace(self, adjustment=Adjustment.fit(terms, log_odds, labels[2][found >= 0]))
 
     def shift(self, comparison: Comparison, i: Ints, j: Ints, log_odds: Floats) -> Floats:
         """Give the change in log odds that the labels call for."""

@@ -19,7 +19,8 @@ from linkagekit.comparators._levels import GradedField
 from linkagekit.records._stage import is_built_in
 from linkagekit.records._tables import Tables
 
-A, B = TypeVar("A"), TypeVar("B")
+A = TypeVar("A")
+B = TypeVar("B")
 Scored = tuple[Ints, Ints, Floats]
 
 
