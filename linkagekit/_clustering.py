@@ -9,11 +9,27 @@ from linkagekit._support import Floats, Ints
 from linkagekit.errors import InputError
 from linkagekit.records._pairs import pair_keys, unpack_keys
 
+# Under a half, so that a record that is sure of one member of a pair joins the pair.
+THRESHOLD = 0.4
+
 
 def components(i: Ints, j: Ints, rows: int) -> Ints:
     graph = sparse.coo_array((np.ones(len(i), bool), (i, j)), (rows, rows))
     labels: Ints = connected_components(graph, directed=False)[1]
     return labels
+
+
+def check_consistent(i: Ints, j: Ints, verdicts: Ints, ids: pd.Index) -> None:
+    """Refuse a non-match (-1) between records that a chain of matches (1) joins."""
+    group = components(i[verdicts > 0], j[verdicts > 0], len(ids))
+    if len(clashes := np.flatnonzero((verdicts < 0) & (group[i] == group[j]))):
+        one, other = ids[[i[clashes[0]], j[clashes[0]]]].tolist()
+        raise InputError(
+            f"The decisions contradict each other on {len(clashes):,} of the pairs: {one!r} and "
+            f"{other!r} were called a non-match, but a chain of matches joins "
+            f"{ids[group == group[i[clashes[0]]]].tolist()[:10]}. Correct one of those answers, "
+            "or change it to unsure."
+        )
 
 
 def average_linkage(
@@ -30,11 +46,6 @@ def average_linkage(
         group = components(i[settled > 0], j[settled > 0], rows)
         label = np.unique(group, return_index=True)[1][group]
         i, j, total = label[i], label[j], np.where(settled < 0, -np.inf, total)
-        if clashes := int(((i == j) & (settled < 0)).sum()):
-            raise InputError(
-                f"The decisions contradict each other: {clashes:,} non-match(es) lie between "
-                "records that a chain of matches joins. Review those records again."
-            )
     size, strong = np.bincount(label, minlength=rows).astype(float), total >= threshold
     group = components(i[strong], j[strong], rows)
     inside = (group[i] == group[j]) & (i != j)

@@ -24,6 +24,8 @@ from linkagekit.records._pairs import is_dedupe
 
 LOOK_ALIKES, GROUP_RATES = "(look-alikes)", "(match rates of the values)"
 _HELD_ROUNDS = 5
+# The pseudo-pairs that hold m near its start: a number, and a share of the matches.
+_DOUBT, _DOUBT_OF_A_GUESS = (30.0, 0.1), (2.0, 0.0)
 
 
 def _records(index: pd.Index, within: bool) -> tuple[Ints, Ints]:
@@ -144,7 +146,7 @@ class FellegiSunter:
                     field.learn_u(graded[k][0], plain)
                     graded[k] = graded[k][0], field.u[graded[k][0]]
                 if field.u is not None or step >= _HELD_ROUNDS:
-                    doubt = (100, 0.1) if field.u is None else (2, 0.0)
+                    doubt = _DOUBT if field.u is None else _DOUBT_OF_A_GUESS
                     field.learn_m(graded[k][0], matches, starts[k], doubt)
             if self._look_alikes and context and not within and step >= _HELD_ROUNDS:
                 self.lifts_ = learn_lifts(features, context, (i, j), matches)

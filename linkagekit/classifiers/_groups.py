@@ -10,7 +10,7 @@ from linkagekit.classifiers._context import Context, levels_in
 from linkagekit.classifiers._evidence import column_of
 from linkagekit.comparators._levels import GROUPS
 
-_PSEUDO_RECORDS = 20
+_PSEUDO_MATCHES = 20
 
 
 def group_offsets(lifts: Mapping[str, Floats], features: Mapping[str, Floats]) -> Floats | float:
@@ -33,7 +33,7 @@ def learn_lifts(
                 # The pairs may come from a sample of the records that the comparator counted.
                 sizes = np.maximum(sizes * min(size / sizes.sum(), 1), found)
                 overall = (found.sum() + 0.5) / (sizes.sum() + 1)
-                rate = (found + _PSEUDO_RECORDS * overall) / (sizes + _PSEUDO_RECORDS)
+                rate = (found + _PSEUDO_MATCHES) / (sizes + _PSEUDO_MATCHES / overall)
                 # Half, because a pair gets the lifts of both its records.
                 lifts[name] = np.append(logit(rate) - logit(overall), 0) / 2
     return lifts

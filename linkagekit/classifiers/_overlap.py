@@ -78,6 +78,7 @@ class Overlap:
 
 
 def extra_partners(records: Ints, probabilities: Floats) -> float:
+    """Count the partners beyond each record's first."""
     return float((np.bincount(records, probabilities) - 1).clip(0).sum())
 
 

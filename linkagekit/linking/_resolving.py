@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from linkagekit._clustering import average_linkage
+from linkagekit._clustering import average_linkage, check_consistent
 from linkagekit._support import Ints, warn
 from linkagekit.errors import InputError
 from linkagekit.linking._job import Job
@@ -65,6 +65,8 @@ def resolve_clusters(scores: Scores, resolver: Resolver, job: Job) -> pd.Series:
     ids, order, series, settled = job.ids[0], job.orders[0], scores.series, scores.settled
     place = np.argsort(order)
     i, j = (place[codes] for codes in series.index.codes)
+    if settled.any():
+        check_consistent(i, j, settled, job.tables.left.index)
     if type(resolver) is AverageLinkage:
         label = average_linkage(i, j, series.to_numpy(), len(ids), resolver.threshold, settled)
     else:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from linkagekit._clustering import average_linkage, components
+from linkagekit._clustering import THRESHOLD, average_linkage, components
 from linkagekit._storage._registry import storable
 from linkagekit._support import Floats, Ints, check_share
 from linkagekit.errors import InputError
@@ -41,7 +41,8 @@ class ConnectedComponents:
 class AverageLinkage(ConnectedComponents):
     """Join clusters, best first, while the mean score between them reaches ``threshold``.
 
-    A pair with no score counts as 0.
+    A pair with no score counts as 0. The default threshold is 0.4, so that a record that surely
+    matches one member of a cluster of two joins it.
 
     Examples
     --------
@@ -49,6 +50,8 @@ class AverageLinkage(ConnectedComponents):
     >>> AverageLinkage().resolve(scores, pd.Index(["a", "b", "c", "d"])).tolist()
     [0, 0, 1, 2]
     """
+
+    threshold: float = THRESHOLD
 
     def _cluster(self, i: Ints, j: Ints, scores: Floats, rows: int, threshold: float) -> Ints:
         return average_linkage(i, j, scores, rows, threshold)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from linkagekit._clustering import average_linkage, components
+from linkagekit._clustering import THRESHOLD, average_linkage, check_consistent
 from linkagekit._support import Bools, Floats, Ints, warn
 from linkagekit.errors import InputError
 from linkagekit.metrics._pairs import check_comparable, keys_in, shared_keys
@@ -75,18 +75,6 @@ def merge_links(
     return merged[confirmed | automatic]
 
 
-def _check_consistent(i: Ints, j: Ints, verdicts: Ints, ids: pd.Index) -> None:
-    group = components(i[verdicts > 0], j[verdicts > 0], len(ids))
-    if len(clashes := np.flatnonzero((verdicts < 0) & (group[i] == group[j]))):
-        one, other = ids[[i[clashes[0]], j[clashes[0]]]].tolist()
-        raise InputError(
-            f"The decisions contradict each other on {len(clashes):,} of the pairs: {one!r} and "
-            f"{other!r} were called a non-match, but a chain of matches joins "
-            f"{ids[group == group[i[clashes[0]]]].tolist()[:10]}. Correct one of those answers, "
-            "or change it to unsure, and read the files again."
-        )
-
-
 def merge_clusters(scores: object, labels: pd.Series, ids: object, band: Band | None) -> pd.Series:
     if not isinstance(ids, pd.Index):
         raise InputError(f"ids must be the table's index, not {type(ids).__name__}.")
@@ -101,6 +89,6 @@ def merge_clusters(scores: object, labels: pd.Series, ids: object, band: Band | 
     once = ~pd.Index(keys).duplicated()
     pairs, values, verdicts = pairs[once], np.nan_to_num(values[once]), verdicts[once]
     i, j = (row_positions(ids, pairs, level, "table") for level in (0, 1))
-    _check_consistent(i, j, verdicts, ids)
-    first = average_linkage(i, j, values, len(ids), 0.5, settled=verdicts)
+    check_consistent(i, j, verdicts, ids)
+    first = average_linkage(i, j, values, len(ids), THRESHOLD if band is None else 0.5, settled=verdicts)
     return pd.Series(pd.factorize(first)[0], index=ids, name="cluster")
