@@ -15,6 +15,7 @@ from linkagekit import (
     records,
     resolvers,
     review,
+    screening,
 )
 from linkagekit.experiments import Experiment
 from linkagekit.linking import Linker, dedupe, link
@@ -39,4 +40,5 @@ __all__ = [
     "records",
     "resolvers",
     "review",
+    "screening",
 ]

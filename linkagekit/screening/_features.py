@@ -1,0 +1,34 @@
+"""What a model is given."""
+
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+from scipy import sparse
+
+from linkagekit._support import Bools, Floats
+
+
+@dataclass(frozen=True)
+class Features:
+    """The selected terms' counts, which of them are title terms, and the side columns."""
+
+    counts: Any
+    in_title: Bools
+    side: Floats
+
+    def joined(self) -> Any:
+        return join(self.counts, self.side)
+
+
+class Model(Protocol):
+    def log_odds(self, features: Features) -> Floats: ...
+
+
+def join(*blocks: Any) -> Any:
+    return sparse.hstack([sparse.csr_matrix(block) for block in blocks], format="csr")
+
+
+def scale_columns(matrix: Any, factors: Floats) -> Any:
+    scaled = matrix.copy()
+    scaled.data *= factors[scaled.indices]
+    return scaled

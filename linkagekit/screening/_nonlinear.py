@@ -1,0 +1,120 @@
+"""The study's SVM and forest as plain arrays, and users' own classifiers."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+from scipy.special import logit
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.svm import SVC
+
+from linkagekit._parts import clone_part
+from linkagekit._storage._registry import storable
+from linkagekit._support import Floats, Ints
+from linkagekit.classifiers._svm import _platt
+from linkagekit.classifiers._trees import Trees
+from linkagekit.classifiers._tuning import stratified_folds
+from linkagekit.errors import InputError
+from linkagekit.screening._features import Features
+from linkagekit.screening._linear import UnitRange
+
+KERNELS = ("polynomial", "rbf")
+_MAX_SVM_PAPERS = 10_000
+_CELLS = 2**24
+_TREES = 100
+
+
+def _blocks(X: Any, width: int) -> list[Any]:
+    """Split rows so that a dense block of that width stays small."""
+    step = max(_CELLS // width, 1)
+    return [X[start : start + step] for start in range(0, X.shape[0], step)]
+
+
+def _kernel(a: Any, b: Any, kernel: str, parameter: float) -> Floats:
+    products = (a @ b.T).toarray()
+    if kernel == "polynomial":
+        # A side value below its training range could make a product negative.
+        return np.asarray(np.maximum(products, 0) ** parameter)
+    first, second = (rows.power(2) @ np.ones(rows.shape[1]) for rows in (a, b))
+    return np.asarray(np.exp(-parameter * (first[:, None] + second - 2 * products)))
+
+
+@storable("screening.Machine")
+@dataclass(frozen=True, eq=False, repr=False)
+class Machine:
+    """An SVM. scikit-learn's own polynomial kernel takes only whole exponents."""
+
+    scaling: UnitRange
+    kernel: str
+    parameter: float
+    vectors: Any
+    weights: Floats
+    intercept: float
+
+    @classmethod
+    def fit(
+        cls, features: Features, y: Ints, *, C: float, kernel: str, parameter: float, seed: int
+    ) -> Self:
+        if len(y) > _MAX_SVM_PAPERS:
+            raise InputError(
+                f"The SVM learns from at most {_MAX_SVM_PAPERS:,} papers; got {len(y):,}. Take a "
+                "sample, or choose another classifier."
+            )
+        scaling = UnitRange.fit(features)
+        X = scaling.apply(features)
+        gram = np.vstack([_kernel(rows, X, kernel, parameter) for rows in _blocks(X, len(y))])
+        machine, margins = SVC(C=C, kernel="precomputed", random_state=seed), np.empty(len(y))
+        for train, test in stratified_folds(y, 5, seed):
+            machine.fit(gram[np.ix_(train, train)], y[train])
+            margins[test] = machine.decision_function(gram[np.ix_(test, train)])
+        slope, offset = _platt(margins, y)
+        machine.fit(gram, y)
+        weights, intercept = slope * machine.dual_coef_[0], slope * machine.intercept_.item()
+        return cls(scaling, kernel, parameter, X[machine.support_], weights, intercept + offset)
+
+    def log_odds(self, features: Features) -> Floats:
+        blocks = _blocks(self.scaling.apply(features), len(self.weights))
+        kernels = (_kernel(rows, self.vectors, self.kernel, self.parameter) for rows in blocks)
+        margins = np.concatenate([(kernel * self.weights).sum(axis=1) for kernel in kernels])
+        return np.asarray(margins + self.intercept)
+
+
+@storable("screening.Forest")
+@dataclass(frozen=True, eq=False, repr=False)
+class Forest:
+    """A random forest, with its trees renumbered to the features that they use."""
+
+    used: Ints
+    trees: Trees
+
+    @classmethod
+    def fit(cls, features: Features, y: Ints, *, seed: int) -> Self:
+        forest = RandomForestClassifier(_TREES, random_state=seed).fit(features.joined(), y)
+        trees = Trees.from_forest(forest)
+        used, feature = np.unique(np.maximum(trees.feature, 0), return_inverse=True)
+        return cls(used, replace(trees, n_features=len(used), feature=feature.astype(np.int32)))
+
+    def log_odds(self, features: Features) -> Floats:
+        blocks = _blocks(features.joined()[:, self.used].astype(np.float32), len(self.used))
+        votes = np.concatenate([self.trees.total(rows.toarray()) for rows in blocks])
+        # Half a vote for each side keeps a unanimous forest's odds finite.
+        return np.asarray(logit((votes + 0.5) / (len(self.trees.sizes) + 1)))
+
+
+@storable("screening.Custom")
+@dataclass(frozen=True, eq=False, repr=False)
+class Custom:
+    """A user's classifier, given the counts and then the side columns as one sparse matrix."""
+
+    classifier: Any
+
+    @classmethod
+    def fit(cls, features: Features, y: Ints, *, classifier: Any, seed: int) -> Self:
+        copy = clone_part(classifier, seed)
+        copy.fit(features.joined(), y)
+        return cls(copy)
+
+    def log_odds(self, features: Features) -> Floats:
+        chances = np.asarray(self.classifier.predict_proba(features.joined()), dtype=float)
+        logs = np.log(np.maximum(chances, np.finfo(float).tiny))
+        return np.asarray(logs[:, 1] - logs[:, 0])

@@ -1,0 +1,77 @@
+"""How much reading a ranking saves."""
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import Bools, Floats, Ints, check_share
+from linkagekit.errors import InputError
+from linkagekit.metrics._labels import as_scores
+from linkagekit.screening._papers import read_labels
+
+
+def scored_papers(scores: object, labels: object) -> tuple[Floats, Bools]:
+    values = as_scores(scores)
+    if not np.isfinite(values).all():
+        raise InputError("Some scores are missing or infinite. Leave those papers out.")
+    return values, read_labels(scores, labels)[1] == 1
+
+
+def _reading(scores: object, labels: object) -> tuple[Floats, Ints, Ints]:
+    """Return the distinct scores from the top, and the papers read and found down to each."""
+    values, relevant = scored_papers(scores, labels)
+    distinct, group = np.unique(-values, return_inverse=True)
+    found = np.bincount(group[relevant], minlength=len(distinct))
+    return -distinct, np.bincount(group).cumsum(), found.cumsum()
+
+
+def recall_curve(scores: object, labels: object) -> pd.DataFrame:
+    """Follow a reader down a ranking. Papers with equal scores are read together.
+
+    Parameters
+    ----------
+    scores : Series or array
+        Higher for papers that are likelier to be relevant.
+    labels : Series or array
+        Two values, the greater for relevant. Two Series are matched by index.
+
+    Returns
+    -------
+    DataFrame
+        A row for each distinct ``score``, from the top: the papers ``read`` and ``found`` so far,
+        and the same as ``share_read`` and ``recall``.
+
+    Examples
+    --------
+    >>> recall_curve([0.9, 0.5, 0.5, 0.1], [1, 1, 0, 0])
+       score  read  found  share_read  recall
+    0    0.9     1      1        0.25     0.5
+    1    0.5     3      2        0.75     1.0
+    2    0.1     4      2        1.00     1.0
+    """
+    score, read, found = _reading(scores, labels)
+    counts = pd.DataFrame({"score": score, "read": read, "found": found})
+    return counts.assign(share_read=read / read[-1], recall=found / found[-1])
+
+
+def work_saved(scores: object, labels: object, *, recall: float = 0.95) -> float:
+    """Return the work saved over sampling (WSS) at a recall.
+
+    Reading in random order takes a share ``recall`` of the papers. This is that share, less the
+    share that the ranking takes. Papers with equal scores are read together.
+
+    Parameters
+    ----------
+    scores, labels
+        As in :func:`recall_curve`.
+    recall
+        The share of relevant papers to find.
+
+    Examples
+    --------
+    >>> work_saved([0.9, 0.7, 0.5, 0.1], [1, 1, 0, 0], recall=1)
+    0.5
+    """
+    target = check_share(recall, "recall")
+    _, read, found = _reading(scores, labels)
+    needed = read[np.argmax(found / found[-1] >= target)] if target else 0
+    return float(target - needed / read[-1])

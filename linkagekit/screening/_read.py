@@ -1,0 +1,132 @@
+"""Reading citations from a file of any supported format."""
+
+import re
+
+import pandas as pd
+
+from linkagekit._storage._atomic import PathLike
+from linkagekit._support import warn
+from linkagekit.errors import FileFormatError
+from linkagekit.records._decode import decode
+from linkagekit.records._delimited import parse_delimited
+from linkagekit.records._files import MAX_BYTES, ZIP, file_name, read_bytes
+from linkagekit.records._kinds import header_words
+from linkagekit.records._normalise import as_text
+from linkagekit.records._parquet import PARQUET
+from linkagekit.records._read import read_table
+from linkagekit.screening._citation import Citation, citation_frame
+from linkagekit.screening._tagged import parse_medline, parse_ris
+from linkagekit.screening._xml import parse_xml
+
+_DECLARED = re.compile(rb"""<\?xml[^>]{0,40}encoding=["']([\w-]{1,30})""")
+# Some databases write a few lines about the export before the first record.
+_RIS = re.compile(r"(?:\A|[\r\n])TY  -\s")
+_HEADERS = {
+    "title": ("title", "article title", "document title", "primary title", "ti"),
+    "abstract": ("abstract", "abstract note", "ab"),
+    "authors": ("authors", "author", "author names", "au"),
+    "journal": ("journal", "journal/book", "source title", "publication title", "so"),
+    "year": ("year", "publication year", "published year", "py"),
+    "volume": ("volume", "vl"),
+    "issue": ("issue", "number", "is"),
+    "pages": ("pages",),
+    "doi": ("doi", "di"),
+    "pmid": ("pmid", "pubmed id", "medline pmid", "pm"),
+}
+_FORMATS = "Export it as PubMed XML, MEDLINE, RIS, or CSV with a title column."
+
+
+def read_citations(
+    path: PathLike, *, encoding: str | None = None, max_bytes: int = MAX_BYTES
+) -> pd.DataFrame:
+    """Read a database's export: PubMed XML, MEDLINE, RIS or a table, gzipped or not.
+
+    The format is recognised by content. MEDLINE and RIS need the ``screening`` extra. Nothing is
+    fetched: no DTD and no external entity.
+
+    Parameters
+    ----------
+    path
+        The file. A table is anything that :func:`~linkagekit.records.read_table` reads.
+    encoding
+        The text's encoding. One that is not Unicode is guessed, with a warning.
+    max_bytes
+        The limit on the file's size, both before and after decompression.
+
+    Returns
+    -------
+    DataFrame
+        A numbered row for each citation, with the text columns ``title``, ``abstract``,
+        ``authors``, ``journal``, ``year``, ``volume``, ``issue``, ``pages``, ``doi`` and
+        ``pmid``; what is absent is ``""``. A table's other columns follow.
+
+    Raises
+    ------
+    FileFormatError
+        If the file is damaged, too large or of another kind, or holds no citation.
+
+    Examples
+    --------
+    >>> import pathlib, tempfile
+    >>> with tempfile.TemporaryDirectory() as folder:
+    ...     path = pathlib.Path(folder, "export.csv")
+    ...     _ = path.write_text("Article Title,Publication Year\\nOn <i>E. coli</i>,2020\\n")
+    ...     read_citations(path).loc[0, ["title", "abstract", "year"]].tolist()
+    ['On E. coli', '', '2020']
+    """
+    name, data = file_name(path), read_bytes(path, max_bytes)
+    if data.startswith(ZIP) or (data.startswith(PARQUET) and b"\0" in data):
+        papers = _from_table(read_table(path, max_bytes=max_bytes), name)
+    else:
+        declared = _DECLARED.match(data)
+        text = decode(data, name, encoding or (declared[1].decode() if declared else None))
+        del data
+        papers = _from_text(text, name)
+    if papers.empty:
+        raise FileFormatError(f"{name} holds no citations. Check the search, and export it again.")
+    blank = int(((papers["title"] == "") & (papers["abstract"] == "")).sum())
+    if blank == len(papers):
+        raise FileFormatError(f"No citation in {name} has a title or an abstract. {_FORMATS}")
+    if blank:
+        warn(f"{name} has citations with neither title nor abstract: {blank:,}. They were kept.")
+    return papers
+
+
+def _from_text(text: str, name: str) -> pd.DataFrame:
+    start = text.lstrip()[:5]
+    if not start:
+        return citation_frame([])
+    if start.startswith("<"):
+        return citation_frame(parse_xml(text.lstrip(), name), markup=False)
+    if start == "PMID-":
+        return citation_frame(parse_medline(text, name))
+    if _RIS.search(text, 0, 4096):
+        return citation_frame(parse_ris(text, name))
+    try:
+        table = parse_delimited(text, name).frame
+    except FileFormatError as error:
+        raise FileFormatError(
+            f"{name} is not PubMed XML, MEDLINE or RIS, and can't be read as a table: {error} "
+            "(Such options are read_table's, whose result a Screener also takes.)"
+        ) from error
+    return _from_table(table, name)
+
+
+def _from_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
+    headers = {header_words(column): column for column in reversed(table.columns)}
+    sources = {}
+    for field, options in _HEADERS.items():
+        found = [headers[words] for words in map(header_words, options) if words in headers]
+        if found:
+            sources[field] = field if field in table else found[0]
+    if not {"title", "abstract"} & set(sources):
+        raise FileFormatError(
+            f"{name} is not a citation file: read as a table, it has no title or abstract column, "
+            f"only {[column[:30] for column in table.columns[:10]]}. {_FORMATS}"
+        )
+    columns = [
+        map(as_text, table[sources[field]]) if field in sources else [""] * len(table)
+        for field in Citation._fields
+    ]
+    papers = citation_frame(map(Citation._make, zip(*columns, strict=True)))
+    return papers.join(table.drop(columns=list(sources.values())))

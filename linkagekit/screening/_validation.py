@@ -1,0 +1,193 @@
+"""Repeated cross-validation and sweeps, which read the text only once."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import groupby, product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from joblib import Parallel, delayed
+from sklearn.model_selection import RepeatedStratifiedKFold
+
+from linkagekit._parts import clone_part
+from linkagekit._support import (
+    Bools,
+    Floats,
+    Ints,
+    check_count,
+    progress_bar,
+    suggest,
+    worker_count,
+)
+from linkagekit.classifiers._inputs import candidates
+from linkagekit.errors import InputError
+from linkagekit.screening._papers import as_papers, read_labels, side_values
+from linkagekit.screening._recipe import Recipe, cost_shift, title_mask
+from linkagekit.screening._results import Validation
+from linkagekit.screening._screener import Screener
+from linkagekit.screening._words import Words
+
+
+def cross_validate(
+    screener: Screener,
+    papers: Any,
+    labels: Any,
+    *,
+    folds: int = 10,
+    repeats: int = 10,
+    seed: int = 0,
+    n_jobs: int | None = 1,
+    progress: bool = True,
+) -> Validation:
+    """Score every paper with a screener that was fitted without it, several times over.
+
+    Terms are selected, weighted and learned inside each training fold. Remove duplicates first,
+    or a paper's copy will give its label away.
+
+    Parameters
+    ----------
+    screener
+        The settings to test. It is not changed.
+    papers, labels
+        As for :meth:`Screener.fit`.
+    folds, repeats, seed
+        The folds are those of scikit-learn's ``RepeatedStratifiedKFold`` with these arguments.
+        ``seed`` also goes to a screener that has none.
+    n_jobs
+        Threads; -1 is every core. The result does not depend on it.
+    progress
+        Show a bar if the work is long.
+
+    Examples
+    --------
+    >>> texts, labels = ["Mortality fell", "Serum levels rose"] * 10, [True, False] * 10
+    >>> cross_validate(Screener(), texts, labels, repeats=2).table["auc"].tolist()
+    [1.0, 1.0]
+    """
+    run = _Run(papers, labels, folds, repeats, seed)
+    recipe = run.recipe(screener, {})
+    ((_, scores),) = run.scores([recipe], n_jobs, progress)
+    return run.result(scores + recipe.shift)
+
+
+def sweep(
+    screener: Screener,
+    papers: Any,
+    labels: Any,
+    grid: Mapping[str, Sequence[Any]],
+    *,
+    folds: int = 10,
+    repeats: int = 10,
+    seed: int = 0,
+    n_jobs: int | None = 1,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """Cross-validate every combination of some settings, in the same folds.
+
+    The text is read once, and all values of ``cost`` share their fits. The best row flatters its
+    settings, since the same papers chose them.
+
+    Parameters
+    ----------
+    screener, papers, labels, folds, repeats, seed, n_jobs, progress
+        As in :func:`cross_validate`.
+    grid
+        The values to try for each of some arguments of :class:`Screener`.
+
+    Returns
+    -------
+    DataFrame
+        A row a combination: its settings, then each measure's mean and 95% interval, as in
+        ``auc``, ``auc_low`` and ``auc_high``.
+
+    Examples
+    --------
+    >>> texts, labels = ["Mortality fell", "Serum levels rose"] * 10, [True, False] * 10
+    >>> sweep(Screener.study(), texts, labels, {"ngrams": [1, 2]}, repeats=2)[["ngrams", "auc"]]
+       ngrams  auc
+    0       1  1.0
+    1       2  1.0
+    """
+    if not isinstance(grid, Mapping):
+        raise InputError("grid must map settings to values, as in {'ngrams': [1, 2]}.")
+    run = _Run(papers, labels, folds, repeats, seed)
+    options = {name: candidates(values, name) for name, values in grid.items()}
+    costs = options.pop("cost", [None])
+    shifts = [cost_shift(cost) for cost in costs] if "cost" in grid else []
+    settings = [dict(zip(options, values, strict=True)) for values in product(*options.values())]
+    recipes = [run.recipe(screener, changes) for changes in settings]
+    rows: dict[tuple[int, int], dict[str, Any]] = {}
+    for place, scores in run.scores(recipes, n_jobs, progress):
+        for step, shift in enumerate(shifts or [recipes[place].shift]):
+            chosen = settings[place] | {"cost": costs[step]}
+            row = rows[place, step] = {name: chosen[name] for name in grid}
+            for name, mean, low, high in run.result(scores + shift).summary().itertuples():
+                row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+    return pd.DataFrame([rows[key] for key in sorted(rows)])
+
+
+class _Run:
+    """Labelled papers and their folds."""
+
+    def __init__(self, papers: Any, labels: Any, folds: int, repeats: int, seed: int) -> None:
+        self.papers, self.y = as_papers(papers), read_labels(papers, labels)[1]
+        self.folds, self.repeats = check_count(folds, "folds", 2), check_count(repeats, "repeats")
+        self.seed = check_count(seed, "seed", 0) % 2**32
+        if (rarer := int(np.bincount(self.y).min())) < folds:
+            raise InputError(
+                f"{folds} folds need {folds} papers of each class, but one class has {rarer}. "
+                "Label more papers, or lower folds=."
+            )
+
+    def recipe(self, screener: Screener, changes: dict[str, Any]) -> Recipe:
+        if not isinstance(screener, Screener):
+            raise InputError(
+                "The first argument must be a Screener, such as Screener() or "
+                f"Screener(classifier=yours); got a {type(screener).__name__}."
+            )
+        known = screener.get_params()
+        for name in changes:
+            if name not in known:
+                raise InputError(f"A Screener has no setting {name!r}. {suggest(name, known)}")
+        return Recipe.of(clone_part(clone_part(screener).set_params(**changes), self.seed))
+
+    def scores(
+        self, recipes: list[Recipe], n_jobs: int | None, progress: bool
+    ) -> Iterator[tuple[int, Floats]]:
+        """Yield each recipe's position and held-out log-odds, before any cost."""
+        parallel = Parallel(worker_count(n_jobs), prefer="threads", return_as="generator")
+        sides = {
+            columns: side_values(self.papers, columns)
+            for columns in dict.fromkeys(recipe.side_columns for recipe in recipes)
+        }
+        splitter = RepeatedStratifiedKFold(
+            n_splits=self.folds, n_repeats=self.repeats, random_state=self.seed
+        )
+        splits, words = list(splitter.split(self.y, self.y)), Words.of(self.papers)
+        # A term that is too rare in all the papers is too rare in any fold, so this leaks nothing.
+        least = min(recipe.minimums.min_documents for recipe in recipes)
+        order = sorted(enumerate(recipes), key=lambda item: repr(item[1].terms))
+        with progress_bar(len(recipes) * len(splits), "Validating", progress, "fold") as bar:
+            for terms, group in groupby(order, key=lambda item: item[1].terms):
+                counts, names = terms.count(words, least)
+                in_title = title_mask(names)
+                for place, recipe in group:
+                    data = (recipe, counts, in_title, sides[recipe.side_columns], self.y)
+                    scores = np.empty((len(self.y), self.repeats))
+                    fits = parallel(delayed(_held_out)(*data, *split) for split in splits)
+                    for number, held_out in enumerate(fits):
+                        scores[splits[number][1], number // self.folds] = held_out
+                        bar.update()
+                    yield place, scores
+
+    def result(self, scores: Floats) -> Validation:
+        index, repeats = self.papers.index, pd.RangeIndex(self.repeats, name="repeat")
+        relevant = pd.Series(self.y == 1, index=index, name="relevant")
+        return Validation(pd.DataFrame(scores, index=index, columns=repeats), relevant)
+
+
+def _held_out(
+    recipe: Recipe, counts: Any, in_title: Bools, side: Floats, y: Ints, train: Ints, test: Ints
+) -> Floats:
+    kept, learned = recipe.learn(counts[train], in_title, side[train], y[train])
+    return learned.log_odds(counts[test][:, kept], in_title[kept], side[test])
