@@ -29,12 +29,14 @@ def binomial_p(right: Any, wrong: Any, target: float) -> Floats:
     return np.where(right > 0, tail, 1.0)
 
 
-def known_size_p(right: Any, wrong: Any, size: Any, target: float) -> Floats:
+def known_size_p(right: Any, wrong: Any, size: Any, target: float, tie: float = 1) -> Floats:
     """Test a set of known size, from draws without replacement."""
-    return _tail(right, wrong, size, fewest_to_miss(size, target))
+    return _tail(right, wrong, size, fewest_to_miss(size, target), tie)
 
 
-def unknown_size_p(right: int, wrong: int, least: int, most: int, target: float) -> float:
+def unknown_size_p(
+    right: int, wrong: int, least: int, most: int, target: float, tie: float = 1
+) -> float:
     """Test a set whose size lies in a range, by the size that is hardest to rule out."""
     least = max(least, 1)
     if most < least:
@@ -42,12 +44,22 @@ def unknown_size_p(right: int, wrong: int, least: int, most: int, target: float)
     # Within a block, pairing the largest size with the fewest errors can only raise the p-value.
     edges = np.unique(np.geomspace(least, most + 1, _BLOCKS).round().astype(np.int64))
     errors = fewest_to_miss(edges[:-1], target)
-    return float(_tail(right, wrong, edges[1:] - 1, errors).max())
+    return float(_tail(right, wrong, edges[1:] - 1, errors, tie).max())
 
 
-def _tail(right: Any, wrong: Any, size: Any, errors: Any) -> Floats:
-    drawn = np.minimum(right + wrong, size)
-    tail = stats.hypergeom.cdf(wrong, np.maximum(size, 1), np.minimum(errors, size), drawn)
+def _tail(right: Any, wrong: Any, size: Any, errors: Any, tie: float) -> Floats:
+    """Return the chance of fewer errors than were seen, plus ``tie`` times that of as many.
+
+    Counts are coarse, so a plain test leaves some of its risk unused. A uniformly random ``tie``
+    uses it all, and 1 gives the plain test.
+    """
+    urn = np.maximum(size, 1), np.minimum(errors, size)
+    drawn, flawless = np.minimum(right + wrong, size), np.minimum(right, size)
+    tail = stats.hypergeom.cdf(wrong, *urn, drawn)
+    if tie < 1:
+        tail = tail - (1 - tie) * np.exp(stats.hypergeom.logpmf(wrong, *urn, drawn))
+        # Luck must not pass a sample that would be too small even with no error in it.
+        tail = np.maximum(tail, np.exp(stats.hypergeom.logpmf(0, *urn, flawless)))
     return np.where(errors > size, 0.0, np.where(drawn > 0, tail, 1.0))
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from linkagekit._support import Bools, Ints
 from linkagekit.review._bounds import binomial_p, every_cut_p, known_size_p, unknown_size_p
-from linkagekit.review._evidence import Cuts, above
+from linkagekit.review._evidence import Cuts, Evidence, above
 from linkagekit.review._sequence import plan
 
 
@@ -26,23 +26,24 @@ def met(cuts: Cuts, name: str, target: float) -> Bools:
     return np.where(right + wrong > 0, right / np.maximum(right + wrong, 1) >= target, True)
 
 
-def certified(cuts: Cuts, name: str, target: float, risk: float, finite: bool) -> Bools:
+def certified(evidence: Evidence, cuts: Cuts, name: str, target: float, risk: float) -> Bools:
     """Mark cuts, so that the chance of marking any that misses the target is at most ``risk``."""
-    right, wrong = tally(cuts, name)
-    if finite and cuts.sampled[-1] == cuts.pairs[-1]:
+    if evidence.finite and cuts.sampled[-1] == cuts.pairs[-1]:
         return met(cuts, name, target)  # every pair was drawn, so nothing is left to chance
     if name == "recall":
-        return _recall(cuts, right, wrong, target, risk, finite)
+        return _recall(evidence, cuts, target, risk)
     # The matches grow from the top down, and the non-matches from the bottom up.
     order = slice(None, None, -1 if name == "ppv" else 1)
-    right, wrong, draws = right[order], wrong[order], int(cuts.sampled[-1])
-    if finite:
+    right, wrong = (count[order] for count in tally(cuts, name))
+    draws = len(evidence.rows)
+    if evidence.finite:
         sizes, expected = (above(cuts.pairs) if name == "ppv" else cuts.pairs)[order], None
         if cuts.distinct[0] >= 0 and cuts.distinct[-1] <= 1:
             doubt = 1 - cuts.distinct if name == "ppv" else cuts.distinct
             expected = np.append(0, np.cumsum((doubt * np.diff(cuts.pairs))[order]))
         steps = plan(sizes, expected, draws, target, risk)
-        p = known_size_p(right[steps.cuts], wrong[steps.cuts], sizes[steps.cuts], target)
+        counts = right[steps.cuts], wrong[steps.cuts], sizes[steps.cuts]
+        p = known_size_p(*counts, target, evidence.tie_break)
         passed = np.zeros(len(sizes), dtype=bool)
         passed[steps.cuts] = steps.passed(p, risk)
     else:
@@ -51,12 +52,14 @@ def certified(cuts: Cuts, name: str, target: float, risk: float, finite: bool) -
     return passed[order]
 
 
-def _recall(cuts: Cuts, kept: Ints, lost: Ints, target: float, risk: float, finite: bool) -> Bools:
+def _recall(evidence: Evidence, cuts: Cuts, target: float, risk: float) -> Bools:
+    kept, lost = tally(cuts, "recall")
     least, most = int(cuts.matches[-1]), int(cuts.pairs[-1] - cuts.non_matches[-1])
 
     def fails(cut: int) -> bool:
-        if finite:
-            return unknown_size_p(int(kept[cut]), int(lost[cut]), least, most, target) > risk
+        if evidence.finite:
+            counts = int(kept[cut]), int(lost[cut]), least, most
+            return unknown_size_p(*counts, target, evidence.tie_break) > risk
         return bool(binomial_p(kept[cut], lost[cut], target) > risk)
 
     # Recall only falls as the cut rises, and its p-value only grows, so no order is needed.

@@ -29,6 +29,7 @@ class Evidence:
     floor: float
     finite: bool  # False when the scores are themselves the sample, of pairs never shown
     total: int  # with the pairs at or below the floor
+    tie_break: float = 1.0
 
     @property
     def unsure(self) -> Bools:
@@ -125,7 +126,9 @@ def _designed(column: pd.Series, labels: object, design: Sample) -> Evidence:
             "design.pairs. Of decisions, only those with the reason 'sample' count."
         )
     found = np.where(places >= 0, answers.to_numpy()[places], np.nan)
-    return Evidence(covered, rows, found == 1, found == 0, design.floor, True, len(column))
+    return Evidence(
+        covered, rows, found == 1, found == 0, design.floor, True, len(column), design.tie_break
+    )
 
 
 def _answers(labels: Any) -> pd.Series:

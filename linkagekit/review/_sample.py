@@ -30,11 +30,14 @@ class Sample:
         Only pairs that score above this could be drawn.
     population : int
         The number of those pairs.
+    tie_break : float
+        A uniform random number, drawn with the pairs, that settles tests on the borderline.
     """
 
     scores: pd.Series
     floor: float
     population: int
+    tie_break: float = 1.0
 
     @property
     def pairs(self) -> pd.Index:
@@ -93,10 +96,11 @@ def draw_sample(
     eligible = np.flatnonzero(column.to_numpy() > floor)
     if not len(eligible):
         raise InputError(f"No pair scores above {floor:g}, so none can be drawn. Lower floor=.")
+    tie_break = rng.random()
     drawn = column.iloc[rng.permutation(eligible)[:size]]
     if isinstance(drawn.index, pd.MultiIndex):
         drawn.index = drawn.index.remove_unused_levels()
-    return Sample(scores=drawn, floor=float(floor), population=len(eligible))
+    return Sample(scores=drawn, floor=float(floor), population=len(eligible), tie_break=tie_break)
 
 
 def score_column(scores: object) -> pd.Series:

@@ -95,8 +95,7 @@ def fit_band(
     else:
         risk = (1 - confidence) / len(targets)
         allowed = {
-            name: certified(cuts, name, target, risk, evidence.finite)
-            for name, target in targets.items()
+            name: certified(evidence, cuts, name, target, risk) for name, target in targets.items()
         }
     # The first cut rejects nothing and the last accepts nothing, so they are always allowed.
     places = np.arange(len(cuts.pairs))
