@@ -1,8 +1,9 @@
 """Blocking rules chosen from the data, under a budget of pairs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
+from typing import Protocol, TypeAlias
 
 import numpy as np
 
@@ -43,8 +44,26 @@ def _information(coded: Coded) -> float:
     return float(bits / max(len(coded.left) + len(coded.right), 1))
 
 
+class Trial(Protocol):
+    """A rule's blocks, as far as choosing among the rules needs them.
+
+    ``crowded`` is the share of left rows in large blocks. ``pairs`` are those of the sampled left
+    ``rows``, and ``sizes`` their blocks'.
+    """
+
+    crowded: float
+    rows: Ints
+    pairs: Ints
+    sizes: Ints
+
+
+Rule: TypeAlias = tuple[Key, ...]
+Attempt: TypeAlias = Callable[[list[Rule], int], Sequence[Trial]]
+"""Try some rules, given the size above which a block is large."""
+
+
 class _Trial:
-    """A rule's blocks, as far as choosing among the rules needs them."""
+    rows: Ints
 
     def __init__(self, parts: Sequence[Coded], dedupe: bool, small: int):
         left, right = joint_codes(parts)
@@ -59,7 +78,7 @@ class _Trial:
         self.sizes: Ints = sizes[rows][owners]
 
 
-def _largest_block(trials: Sequence[_Trial], allowed: int) -> int:
+def _largest_block(trials: Sequence[Trial], allowed: int) -> int:
     """Find the cap on blocks at which the sampled rows have ``allowed`` distinct pairs."""
     pairs = np.concatenate([trial.pairs for trial in trials])
     sizes = np.concatenate([trial.sizes for trial in trials])
@@ -122,24 +141,34 @@ class Automatic(TableBlocker):
                 keys.append(Prefix(column, 12 if kind == "text" else 4))
         return keys
 
-    def _trials(self, tables: Tables, small: int) -> dict[tuple[Key, ...], _Trial]:
+    def _trials(self, keys: list[Key], small: int, attempt: Attempt) -> dict[Rule, Trial]:
         """Try each key, and add a key to a rule only while its blocks are too large."""
-        coded = {key: code_key(key, tables, self.fields_) for key in self._keys(tables)}
-        trials: dict[tuple[Key, ...], _Trial] = {}
+        trials: dict[Rule, Trial] = {}
         for size, crowded in ((1, 0), (2, 0.02), (3, 0.2)):
-            for rule in combinations(coded, size):
+            rules = []
+            for rule in combinations(keys, size):
                 shorter = [trials.get(part) for part in combinations(rule, size - 1) if part]
                 needed = all(trial and trial.crowded > crowded for trial in shorter)
-                if needed and len(set(key_columns(rule))) == size and len(trials) < _RULES:
-                    trials[rule] = _Trial([coded[key] for key in rule], tables.dedupe, small)
+                if needed and len(set(key_columns(rule))) == size:
+                    rules.append(rule)
+            if rules := rules[: _RULES - len(trials)]:
+                trials.update(zip(rules, attempt(rules, small), strict=True))
         return trials
 
     def _learn(self, tables: Tables) -> None:
-        records = len(tables.left) + (0 if tables.dedupe else len(tables.right))
+        def attempt(rules: list[Rule], small: int) -> list[Trial]:
+            coded = ([code_key(key, tables, self.fields_) for key in rule] for rule in rules)
+            return [_Trial(parts, tables.dedupe, small) for parts in coded]
+
+        self._choose(tables, len(tables.left), 0 if tables.dedupe else len(tables.right), attempt)
+
+    def _choose(self, tables: Tables, left: int, right: int, attempt: Attempt) -> None:
+        """Set the rules for tables of these sizes. On a cluster, ``tables`` is only a sample."""
+        records = left + right
         large = records > _LARGE
         budget = (8 if large else 30) if self.pairs_per_record is None else self.pairs_per_record
-        trials = self._trials(tables, check_count(budget, "pairs_per_record"))
-        sampled = len(next(iter(trials.values())).rows) / max(len(tables.left), 1)
+        trials = self._trials(self._keys(tables), check_count(budget, "pairs_per_record"), attempt)
+        sampled = len(next(iter(trials.values())).rows) / max(left, 1)
         cap = _largest_block(list(trials.values()), int(budget * records * sampled))
         members: list[Blocker] = [Exact(*rule, max_block=cap) for rule in trials]
         k = self.neighbours

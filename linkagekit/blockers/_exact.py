@@ -6,7 +6,7 @@ from dataclasses import KW_ONLY, dataclass, field
 import numpy as np
 
 from linkagekit._storage._registry import storable
-from linkagekit._support import check_count
+from linkagekit._support import Ints, check_count
 from linkagekit.blockers._base import MAX_PAIRS, TableBlocker
 from linkagekit.blockers._candidates import Candidates, Ranges, equal_keys
 from linkagekit.blockers._keys import Key, block_sizes, code_key, joint_codes, key_columns
@@ -62,11 +62,13 @@ class Exact(TableBlocker):
 
     def _candidates(self, tables: Tables) -> Candidates:
         parts = [code_key(key, tables, self.fields_) for key in self.keys]
-        left, right = joint_codes(parts)
+        return self._of_codes(*joint_codes(parts), tables.dedupe)
+
+    def _of_codes(self, left: Ints, right: Ints, dedupe: bool) -> Ranges:
         if self.max_block is not None:
             small = block_sizes(left, right) <= check_count(self.max_block, "max_block")
             left = np.where(small, left, -1)
-        return equal_keys(left, right, tables.dedupe)
+        return equal_keys(left, right, dedupe)
 
     def _cause(self, tables: Tables, candidates: Candidates) -> str:
         parts = [code_key(key, tables, self.fields_) for key in self.keys]

@@ -73,7 +73,9 @@ def fit_label_free(
     compete: bool,
     seed: int,
     workers: int,
+    whole_right: int | None = None,
 ) -> None:
+    """``whole_right`` is the right table's size, if only its candidates' rows are at hand."""
     tables = comparison.tables
     keys, rows = _sample(comparison, comparator, candidates, weighs_evidence(classifier), workers)
     if not len(keys):
@@ -82,7 +84,7 @@ def fit_label_free(
         )
     i, j, answers = labels
     keys = sorted_unique(np.append(keys, pair_keys(i, j)[i < rows]))
-    right: int | None = len(tables.right)
+    right: int | None = whole_right or len(tables.right)
     if tables.dedupe:
         # The first rows meet only later ones, and their clusters are not all in view.
         whole = rows == len(tables.left)

@@ -130,13 +130,19 @@ def _warn_invalid(count: int, example: str, column: object) -> None:
     )
 
 
-def normalised_values(column: pd.Series, kind: str, *, quiet: bool = False) -> tuple[Ints, Strings]:
-    """Return a code per row and the normalised value per code. The last value, None, is -1's."""
+def normalised_values(
+    column: pd.Series, kind: str, *, quiet: bool = False, written: str | None = None
+) -> tuple[Ints, Strings]:
+    """Return a code per row and the normalised value per code. The last value, None, is -1's.
+
+    For a part of a column, ``written`` is the whole's decimal mark, or its date order or "".
+    """
     codes, texts = distinct_texts(column)
     if kind in DATE_KINDS:
-        normal = normalise_dates(texts, column_date_order(texts, kind, column.name))
+        order = column_date_order(texts, kind, column.name) if written is None else written
+        normal = normalise_dates(texts, order or None)
     elif kind in NUMBER_KINDS:
-        normal = _numbers(texts, column, quiet)
+        normal = normalise_numbers(texts, written) if written else _numbers(texts, column, quiet)
     else:
         normal = _texts(texts, kind)
     if kind in (*DATE_KINDS, *NUMBER_KINDS, "sex", "code") and not PLACEHOLDERS.isdisjoint(normal):

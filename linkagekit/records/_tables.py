@@ -105,11 +105,14 @@ class Tables:
         chosen = kind or self.kind(column)
         return self.cached(("column", column, chosen), lambda: self._code(column, chosen))
 
+    def _normalised(self, side: int, column: str, kind: str) -> tuple[Ints, Strings]:
+        return normalised_values((self.left, self.right)[side][column], kind)
+
     def _code(self, column: str, kind: str) -> Coded:
-        left, values = normalised_values(self.left[column], kind)
+        left, values = self._normalised(0, column, kind)
         if self.right is self.left:
             return Coded.from_values(left, left, values)
-        right, more = normalised_values(self.right[column], kind)
+        right, more = self._normalised(1, column, kind)
         right = np.where(right < 0, -1, right + len(values))
         return Coded.from_values(left, right, np.concatenate([values, more]))
 
