@@ -7,7 +7,7 @@ import nox
 nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.reuse_venv = "yes"
 
-EXTRAS = "files,keras,recordlinkage,screening,test"
+EXTRAS = "dask,files,keras,recordlinkage,screening,test"
 
 
 @nox.session
