@@ -16,6 +16,7 @@ from linkagekit import (
     resolvers,
     review,
     screening,
+    testing,
 )
 from linkagekit.experiments import Experiment
 from linkagekit.linking import Linker, dedupe, link
@@ -41,4 +42,5 @@ __all__ = [
     "resolvers",
     "review",
     "screening",
+    "testing",
 ]

@@ -5,8 +5,11 @@ from typing import Any, Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
+from linkagekit._parts import check_part
 from linkagekit._support import Floats
+from linkagekit.classifiers._recordlinkage import RecordlinkageLabelFree, RecordlinkageModel
 from linkagekit.errors import InputError
+from linkagekit.records._foreign import from_recordlinkage
 
 
 @runtime_checkable
@@ -27,6 +30,17 @@ class Classifier(Protocol):
 
     def predict_proba(self, X: pd.DataFrame) -> Floats:
         """Return, for each row on its own, the probabilities of non-match and of match."""
+
+
+def as_classifier(classifier: Any) -> Any:
+    """Accept a classifier, or one of recordlinkage's."""
+    if from_recordlinkage(classifier, "ECMClassifier", "KMeansClassifier"):
+        return RecordlinkageLabelFree(classifier)
+    if from_recordlinkage(classifier, "BaseClassifier"):
+        return RecordlinkageModel(classifier)
+    for method in ("fit", "predict_proba"):
+        check_part(classifier, method, "classifier")
+    return classifier
 
 
 def match_probabilities(model: Any, features: pd.DataFrame) -> Floats:

@@ -12,7 +12,9 @@ from linkagekit._parts import check_part
 from linkagekit._storage._registry import storable
 from linkagekit._support import Floats, Ints, Strings, progress_bar
 from linkagekit.blockers._candidates import CHUNK
+from linkagekit.comparators._recordlinkage import RecordlinkageCompare
 from linkagekit.errors import InputError
+from linkagekit.records._foreign import from_recordlinkage
 from linkagekit.records._pairs import LINK_NAMES, check_pairs, pair_keys, unpack_keys
 from linkagekit.records._stage import Stage, fit_stage, is_built_in
 from linkagekit.records._tables import Tables
@@ -136,7 +138,7 @@ class Group(TableComparator):
         raise NotImplementedError
 
     def _learn(self, tables: Tables) -> None:
-        self.comparators_ = [fit_stage(member, tables) for member in self._members(tables)]
+        self.comparators_ = [fit_stage(one, tables, self._seed) for one in self._members(tables)]
         if not self.comparators_:
             raise InputError("There is nothing to compare. Give at least one comparator.")
 
@@ -174,8 +176,10 @@ class Combined(Group):
 
 
 def as_comparator(comparator: Comparator | Sequence[Comparator]) -> Comparator:
-    """Accept a comparator, or a list of them."""
+    """Accept a comparator, recordlinkage's Compare or its features, or a list of them."""
     if isinstance(comparator, list | tuple):
         return Combined(*comparator)
+    if from_recordlinkage(comparator, "BaseCompare", "BaseCompareFeature"):
+        return RecordlinkageCompare(comparator)
     check_part(comparator, "compare", "comparator")
     return comparator  # type: ignore[return-value]

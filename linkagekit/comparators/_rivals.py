@@ -62,7 +62,7 @@ class Rivals(TableComparator):
     def _learn(self, tables: Tables) -> None:
         self.levels_ = fit_stage(Levels(fields=self.fields), tables)
         default = Automatic(*self.levels_.fields_, pairs_per_record=10, neighbours=0)
-        self.blocker_ = fit_stage(as_blocker(self.blocker or default), tables)
+        self.blocker_ = fit_stage(as_blocker(self.blocker or default), tables, self._seed)
 
     def _bind(self, tables: Tables) -> Measure:
         fields, levels = self.levels_._graded(tables), self.levels_.levels_

@@ -12,6 +12,7 @@ from linkagekit._storage._atomic import PathLike
 from linkagekit._support import check_choice, check_count, check_share, progress_bar, worker_count
 from linkagekit.blockers import Blocker
 from linkagekit.classifiers import RandomForest
+from linkagekit.classifiers._protocol import as_classifier
 from linkagekit.comparators import classic
 from linkagekit.comparators._base import as_comparator
 from linkagekit.comparators._sets import with_day
@@ -179,7 +180,7 @@ class Experiment:
                 check_count(n, "A train size") for n in _listed(self.train_sizes, "train_sizes")
             ]
             default = {"forest": RandomForest()} if self.classifiers is None else self.classifiers
-            classifiers = _named(default, "classifier", "fit", "predict_proba")
+            classifiers = {k: as_classifier(v) for k, v in _named(default, "classifier").items()}
             design = self._design()
             settings |= {
                 "train_sizes": sizes,

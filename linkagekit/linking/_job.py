@@ -14,6 +14,7 @@ from linkagekit.metrics._answers import read_answers
 from linkagekit.records._frames import as_records, require_columns
 from linkagekit.records._infer import survey
 from linkagekit.records._kinds import check_fields
+from linkagekit.records._pairs import make_pairs
 from linkagekit.records._tables import Tables
 
 _MIX = np.uint64(0x9E3779B97F4A7C15)
@@ -90,6 +91,12 @@ class Job:
     @property
     def sizes(self) -> tuple[int, int | None]:
         return len(self.tables.left), None if self.tables.dedupe else len(self.tables.right)
+
+    def pairs(self, i: Ints, j: Ints) -> pd.MultiIndex:
+        i, j = self.orders[0][i], self.orders[1][j]
+        if self.tables.dedupe:
+            i, j = np.minimum(i, j), np.maximum(i, j)
+        return make_pairs(*self.ids, i, j)
 
     def candidates(self, blocker: Blocker) -> Candidates:
         if self._candidates is None or self._candidates[0] is not blocker:

@@ -12,7 +12,7 @@ from linkagekit.errors import InputError
 from linkagekit.linking._job import Job
 from linkagekit.linking._model import Odds
 from linkagekit.metrics._pairs import pairs_in
-from linkagekit.records._pairs import make_pairs, pair_keys
+from linkagekit.records._pairs import pair_keys
 from linkagekit.resolvers import AverageLinkage, ManyToOne, OneToOne, Resolver
 
 _CONFIDENT = 0.9
@@ -29,12 +29,10 @@ class Scores:
     def of(cls, job: Job, odds: Odds, min_score: float) -> "Scores":
         scores = expit(odds.log_odds)
         kept = np.flatnonzero((scores >= min_score) | (odds.settled != 0))
-        i, j = job.orders[0][odds.i[kept]], job.orders[1][odds.j[kept]]
-        if job.tables.dedupe:
-            i, j = np.minimum(i, j), np.maximum(i, j)
-        order = np.argsort(pair_keys(i, j))
-        pairs = make_pairs(*job.ids, i[order], j[order])
-        return cls(pd.Series(scores[kept][order], pairs, name="score"), odds.settled[kept][order])
+        pairs = job.pairs(odds.i[kept], odds.j[kept])
+        order = np.argsort(pair_keys(*pairs.codes))
+        series = pd.Series(scores[kept][order], pairs[order], name="score")
+        return cls(series, odds.settled[kept][order])
 
 
 def resolve_links(scores: Scores, resolver: Resolver, left: pd.Index, right: pd.Index) -> pd.Series:
@@ -51,7 +49,9 @@ def resolve_links(scores: Scores, resolver: Resolver, left: pd.Index, right: pd.
         links = links[~pairs_in(links.index, series.index[settled != 0], False)]
         links = pd.concat([links, series[settled > 0]]) if len(links) else series[settled > 0]
     if isinstance(resolver, OneToOne | ManyToOne):
-        confident = series.index[series.to_numpy() > max(_CONFIDENT, resolver.threshold)]
+        confident = series.index[
+            offered & (series.to_numpy() > max(_CONFIDENT, resolver.threshold))
+        ]
         if lost := int((~pairs_in(confident, links.index, False)).sum()):
             warn(
                 f"{resolver!r} dropped {lost:,} pairs that score over {_CONFIDENT}. If a table has "

@@ -24,12 +24,17 @@ def answer_values(answers: pd.Series, name: str) -> Floats:
     return values
 
 
-def read_answers(answers: Any, name: str, dedupe: bool) -> pd.Series:
-    """Return a boolean for each pair that has a definite answer, each pair once."""
+def as_answers(answers: Any, name: str) -> pd.Series:
     series = answers if isinstance(answers, pd.Series) else getattr(answers, "labels", None)
     if not isinstance(series, pd.Series) or (len(series) and series.index.nlevels != 2):
         raise InputError(f"{name} must be a Series on pairs, or the decisions from a review.")
-    values = answer_values(series, name)
+    return pd.Series(answer_values(series, name), series.index)
+
+
+def read_answers(answers: Any, name: str, dedupe: bool) -> pd.Series:
+    """Return a boolean for each pair that has a definite answer, each pair once."""
+    series = as_answers(answers, name)
+    values = series.to_numpy()
     if np.isnan(values).all():
         return pd.Series([], pd.MultiIndex.from_arrays([[], []]), bool)
     known = pd.Series(values == 1, series.index)[~np.isnan(values)]

@@ -14,6 +14,7 @@ class Stage:
     """A part that can work on :class:`Tables`, so that one job codes each column once."""
 
     fields_: dict[str, str]
+    _seed: int | None = None  # a workflow's, for the parts that this one holds
 
     def fit(self, left: Any, right: Any = None, *, fields: Mapping[str, str] | None = None) -> Self:
         """Learn from the whole tables; ``right=None`` for de-duplication.

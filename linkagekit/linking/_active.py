@@ -1,0 +1,108 @@
+"""Asking for the labels that teach a linker most."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._parts import clone_part
+from linkagekit._support import check_count
+from linkagekit.errors import InputError
+from linkagekit.linking._linker import Linker
+from linkagekit.linking._results import Deduplication, Linkage
+from linkagekit.linking._scoring import weighs_evidence
+from linkagekit.metrics._answers import as_answers
+from linkagekit.records._pairs import pair_keys, unpack_keys
+
+
+class ActiveLearner:
+    """Ask for the pairs that a linker is least sure of, learn from the answers, and repeat.
+
+    The label-free model is fitted once. Each lesson refits only the correction to it, which takes
+    a moment. These pairs are not drawn at random, so their labels never count towards a guarantee.
+
+    Parameters
+    ----------
+    left, right
+        The tables; one for de-duplication.
+    linker
+        A :class:`Linker` with the settings to use. It is copied.
+
+    Attributes
+    ----------
+    linker : Linker
+        The copy, fitted and corrected by all the answers so far.
+
+    Examples
+    --------
+    >>> from linkagekit import datasets, metrics
+    >>> left, right = datasets.population(500, seed=0)
+    >>> truth = metrics.true_pairs(left.pop("entity"), right.pop("entity"))
+    >>> learner = ActiveLearner(left, right)
+    >>> for _ in range(3):
+    ...     pairs = learner.ask(5)
+    ...     learner.teach(pd.Series(pairs.isin(truth), pairs))
+    >>> len(learner.labels)
+    15
+    """
+
+    def __init__(self, left: Any, right: Any = None, *, linker: Linker | None = None):
+        if linker is not None and not isinstance(linker, Linker):
+            raise InputError(f"linker must be a Linker, not {linker!r}.")
+        self.linker = linker = Linker() if linker is None else clone_part(linker)
+        if linker.classifier is not None and not weighs_evidence(linker.classifier):
+            raise InputError(
+                "Active learning corrects LookAlike or FellegiSunter. Use one of them."
+            )
+        self._job = linker._job_to_fit(left, right)
+        self._comparison = linker._fit(self._job, None)
+        self._model = linker.model_
+        self._odds = linker._odds(self._model, self._job, self._comparison, None)
+        self._log_odds = self._odds.log_odds
+        self._answers: dict[int, str] = {}
+
+    def ask(self, count: int = 20) -> pd.MultiIndex:
+        """Return the most doubtful pairs that have no answer yet, no two with a record in common."""
+        odds, wanted, rows = self._odds, check_count(count, "count"), list[int]()
+        ends = odds.i, odds.j + (0 if self._job.tables.dedupe else len(self._job.tables.left))
+        is_open = ~np.isin(pair_keys(odds.i, odds.j), list(self._answers))
+        used: set[int] = set()
+        order = np.argsort(np.abs(self._log_odds), kind="stable")
+        for row in order[is_open[order]]:
+            if used.isdisjoint(records := [end[row] for end in ends]):
+                used.update(records)
+                rows.append(row)
+                if len(rows) == wanted:
+                    break
+        return self._job.pairs(odds.i[rows], odds.j[rows])
+
+    def teach(self, labels: Any) -> None:
+        """Add answers, in the form that :meth:`Linker.fit` takes. A later answer replaces one before."""
+        given = as_answers(labels, "labels")
+        i, j, matches = self._job.answers(given, "labels")
+        unsure = self._job.answers(pd.Series(True, given.index[given.isna()]), "labels")
+        self._answers |= dict.fromkeys(pair_keys(*unsure[:2]).tolist(), "unsure")
+        words = np.where(matches, "match", "non-match").tolist()
+        self._answers |= zip(pair_keys(i, j).tolist(), words, strict=True)
+        odds, answers = self._odds, self._job.answers(self.labels, "labels")
+        model = self._model.adjusted(self._comparison, odds, answers)
+        self._log_odds = odds.log_odds + model.shift(
+            self._comparison, odds.i, odds.j, odds.log_odds
+        )
+        self.linker.model_ = model
+
+    @property
+    def labels(self) -> pd.Series:
+        """Every answer so far: ``"match"``, ``"non-match"`` or ``"unsure"``."""
+        pairs = self._job.pairs(*unpack_keys(np.array([*self._answers], np.int64)))
+        return pd.Series([*self._answers.values()], pairs, object, "label")
+
+    @property
+    def reasons(self) -> pd.Series:
+        """``"active"`` for each label, which keeps it out of guarantees."""
+        return pd.Series("active", self.labels.index, object, "reason")
+
+    def result(self) -> Linkage | Deduplication:
+        """Link or cluster the tables with what has been learned. The answers stand as decisions."""
+        result: Linkage | Deduplication = self.linker._run(self._job, self._comparison, self.labels)
+        return result

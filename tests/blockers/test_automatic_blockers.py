@@ -1,0 +1,46 @@
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.metrics.pairwise import cosine_similarity
+
+import linkagekit as lk
+from linkagekit.blockers import Automatic, Exact, NearestNeighbours
+
+
+@pytest.fixture(scope="module")
+def people():
+    left, right = lk.datasets.population(2000, seed=0)
+    left = lk.corruptors.corrupt(left, rate=0.5, seed=0).records
+    truth = lk.metrics.true_pairs(left["entity"], right["entity"])
+    columns = ["first_name", "last_name", "birth_date"]
+    return left[columns], right[columns], truth
+
+
+@pytest.mark.parametrize("budget", [2, 10])
+def test_automatic_keeps_to_its_budget_and_finds_the_matches(people, budget):
+    left, right, truth = people
+    pairs = Automatic(pairs_per_record=budget, neighbours=0).pairs(left, right)
+    assert 0.6 < len(pairs) / (budget * (len(left) + len(right))) < 1.15
+    assert lk.metrics.evaluate_blocking(pairs, truth, left, right).recall > 0.97
+
+
+def test_a_value_that_fills_a_column_makes_no_runaway_block(people):
+    left, right = (table.assign(birth_date="1900-01-01") for table in people[:2])
+    assert Automatic(neighbours=0).count(left, right) < 35 * (len(left) + len(right))
+
+
+def test_max_block_skips_only_the_common_keys():
+    left, right = pd.DataFrame({"x": list("abbc")}), pd.DataFrame({"x": list("abccc")})
+    assert Exact("x", max_block=2).pairs(left, right).tolist() == [(0, 0), (1, 1), (2, 1)]
+
+
+def test_neighbours_agree_with_scikit_learn(people):
+    left, right = (t.head(400).fillna("").agg(" ".join, axis=1).to_frame("x") for t in people[:2])
+    texts = [lk.records.normalise(table["x"], "text") for table in (left, right)]
+    tfidf = TfidfVectorizer(analyzer="char_wb", ngram_range=(3, 3)).fit(pd.concat(texts))
+    nearest = np.argmax(cosine_similarity(*map(tfidf.transform, texts)), axis=1)
+    expected = pd.MultiIndex.from_arrays([left.index, right.index[nearest]])
+    found = NearestNeighbours(k=5).fit(left, right, fields={"x": "text"}).pairs(left, right)
+    assert len(found) <= 5 * 800
+    assert expected.isin(found).mean() > 0.97
