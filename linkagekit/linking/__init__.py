@@ -1,7 +1,17 @@
 """Whole linkages, composed from the stages."""
 
+from linkagekit.linking._active import ActiveLearner
+from linkagekit.linking._cluster._result import DistributedLinkage
 from linkagekit.linking._linker import Linker
 from linkagekit.linking._results import Deduplication, Linkage
 from linkagekit.linking._shortcuts import dedupe, link
 
-__all__ = ["Deduplication", "Linkage", "Linker", "dedupe", "link"]
+__all__ = [
+    "ActiveLearner",
+    "Deduplication",
+    "DistributedLinkage",
+    "Linkage",
+    "Linker",
+    "dedupe",
+    "link",
+]
