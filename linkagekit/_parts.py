@@ -30,7 +30,7 @@ def clone_part(part: T, seed: int | None = None) -> T:
     """Copy a part; give ``seed`` to each ``seed`` or ``random_state`` that was left as None."""
     copy: Any = clone(part, safe=False)
     if seed is not None:
-        names = ("seed", "random_state")
+        names = ("seed", "random_state", "_seed")
         if hasattr(copy, "get_params") and hasattr(copy, "set_params"):
             unset = (key for key, value in copy.get_params().items() if value is None)
             copy.set_params(**{key: seed for key in unset if key.split("__")[-1] in names})

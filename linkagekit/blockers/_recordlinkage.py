@@ -7,6 +7,7 @@ import numpy as np
 
 from linkagekit._parts import clone_part
 from linkagekit._storage._registry import storable
+from linkagekit._support import Ints
 from linkagekit.blockers._base import MAX_PAIRS, TableBlocker
 from linkagekit.blockers._candidates import Candidates, Listed
 from linkagekit.records._foreign import from_recordlinkage, plain_text, require_sides
@@ -31,7 +32,8 @@ class RecordlinkageIndexer(TableBlocker):
         for algorithm in algorithms:
             if from_recordlinkage(algorithm, "Block", "SortedNeighbourhood"):
                 require_sides(tables, algorithm.left_on, algorithm.right_on or algorithm.left_on)
-        i = j = np.zeros(0, np.int64)
+        i: Ints = np.zeros(0, np.int64)
+        j = i
         if len(tables.left) > tables.dedupe and len(tables.right):  # else it divides by zero
             frames = (plain_text(frame) for frame in tables.frames if frame is not None)
             i, j = tables.positions(indexer.index(*frames), f"the pairs from {self.indexer!r}")

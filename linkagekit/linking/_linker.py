@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, overload
 
 from linkagekit._parts import check_part, clone_part
 from linkagekit._storage._archive import load_object, save_object
@@ -12,9 +12,12 @@ from linkagekit._support import check_count, check_share, worker_count
 from linkagekit.blockers import Automatic, Blocker
 from linkagekit.blockers._union import as_blocker
 from linkagekit.classifiers import LookAlike
+from linkagekit.classifiers._protocol import as_classifier
 from linkagekit.comparators import Comparator, Levels
 from linkagekit.comparators._base import as_comparator
 from linkagekit.errors import FileFormatError, InputError, NotFittedError
+from linkagekit.linking._cluster._entry import check_local, fit_on, link_on
+from linkagekit.linking._cluster._result import DistributedLinkage
 from linkagekit.linking._job import Job
 from linkagekit.linking._model import Model, Odds
 from linkagekit.linking._resolving import Scores, resolve_clusters, resolve_links
@@ -81,7 +84,15 @@ class Linker:
     n_jobs: int | None = -1
     progress: bool = True
 
-    def fit(self, left: Any, right: Any = None, *, labels: Any = None) -> Self:
+    def fit(
+        self,
+        left: Any,
+        right: Any = None,
+        *,
+        labels: Any = None,
+        client: Any = None,
+        id: str | None = None,
+    ) -> Self:
         """Learn from two tables, or from one for de-duplication.
 
         Parameters
@@ -91,14 +102,20 @@ class Linker:
         labels
             Answers for some pairs: a Series of booleans, or the decisions from a review. They
             adjust a label-free classifier, or train a supervised one.
+        client, id
+            As for :meth:`link`.
         """
-        self._fit(self._job_to_fit(left, right), labels)
+        if client is not None:
+            fit_on(self, client, (left, right), id, labels)
+        else:
+            check_local((left, right), id=id)
+            self._fit(self._job_to_fit(left, right), labels)
         return self
 
     def _job_to_fit(self, left: Any, right: Any) -> Job:
         check_share(self.min_score, "min_score")
-        for method in ("fit", "predict_proba") if self.classifier is not None else ():
-            check_part(self.classifier, method, "classifier")
+        if self.classifier is not None:
+            as_classifier(self.classifier)  # refuses what is none, before any work
         if self.resolver is not None:
             check_part(self.resolver, "resolve", "resolver")
         return Job(left, right, self.fields, self.columns)
@@ -114,7 +131,8 @@ class Linker:
         candidates = job.candidates(blocker)  # refuses a runaway block before any other work
         comparator = Levels() if self.comparator is None else as_comparator(self.comparator)
         comparator = fit_stage(comparator, tables, seed)
-        classifier = clone_part(LookAlike() if self.classifier is None else self.classifier, seed)
+        classifier = LookAlike() if self.classifier is None else as_classifier(self.classifier)
+        classifier = clone_part(classifier, seed)
         comparison = Comparison(comparator, tables)
         if is_label_free(classifier):
             workers = worker_count(self.n_jobs)
@@ -182,7 +200,28 @@ class Linker:
         linked.links = resolve_links(scores, resolver, left, right)
         return linked
 
-    def link(self, left: Any, right: Any, *, decisions: Any = None) -> Linkage:
+    @overload
+    def link(self, left: Any, right: Any, *, decisions: Any = None) -> Linkage: ...
+    @overload
+    def link(
+        self,
+        left: Any,
+        right: Any,
+        *,
+        client: Any,
+        id: str | None = None,
+        output: PathLike | None = None,
+    ) -> DistributedLinkage: ...
+    def link(
+        self,
+        left: Any,
+        right: Any,
+        *,
+        decisions: Any = None,
+        client: Any = None,
+        id: str | None = None,
+        output: PathLike | None = None,
+    ) -> Linkage | DistributedLinkage:
         """Link two tables, which need not be those of the fit.
 
         Parameters
@@ -192,8 +231,19 @@ class Linker:
         decisions
             Pairs that a person has settled, in the form of ``labels``. They stand, whatever the
             blocker and the model say.
+        client
+            A ``dask.distributed.Client``, whose workers then do the work. The tables may also be
+            Dask DataFrames or paths to Parquet. :doc:`/scaling` lists the parts that can be used.
+        id
+            With a client, the column that holds the record ids. By default the index does.
+        output
+            With a client, a new folder for the result, as Parquet. By default it stays on the
+            workers.
         """
         _require_two(right)
+        if client is not None:
+            return link_on(self, client, (left, right), id, output, decisions)
+        check_local((left, right), id=id, output=output)
         result: Linkage = self._run(Job(left, right, self.fields_, self.columns), None, decisions)
         return result
 
