@@ -48,14 +48,17 @@ def quality(papers, labels, seed, every_classifier):
     others = {"Screener(negation=True)": Screener(negation=True)}
     others["study, negation"] = Screener.study(negation=True)
     others |= {f"study, {name}": Screener.study(classifier=name) for name in CLASSIFIERS}
-    shuffled = np.random.default_rng(seed).permutation(labels)
-    runs = {"TF-IDF + logistic regression": (tfidf_baseline(papers, labels, seed), labels)}
+    runs = {"TF-IDF + logistic regression": tfidf_baseline(papers, labels, seed)}
     for name, screener in (screeners | (others if every_classifier else {})).items():
-        runs[name] = held_out(screener, papers, labels, seed), labels
-    for name, screener in screeners.items():
-        runs[f"{name}, shuffled labels"] = held_out(screener, papers, shuffled, seed), shuffled
-    rows = {name: (roc_auc_score(y, s), work_saved(s, y)) for name, (s, y) in runs.items()}
+        runs[name] = held_out(screener, papers, labels, seed)
+    rows = {name: (roc_auc_score(labels, s), work_saved(s, labels)) for name, s in runs.items()}
     return pd.DataFrame.from_dict(rows, orient="index", columns=["AUC", "WSS@95"])
+
+
+def chance(screener, papers, labels):
+    """Return the AUC for each of ten shuffles of the labels."""
+    shuffles = (np.random.default_rng(seed).permutation(labels) for seed in range(10))
+    return np.array([roc_auc_score(y, held_out(screener, papers, y, 0)) for y in shuffles])
 
 
 def speed(papers, labels):
@@ -93,6 +96,9 @@ def main():
         for place, seed in enumerate(options.seeds):
             table = quality(papers, labels, seed, options.all and place == 0)
             print(f"\nTen folds, seed {seed}\n{table.round(3)}", flush=True)
+        for name, screener in ("Screener()", Screener()), ("Screener.study()", Screener.study()):
+            auc = chance(screener, papers, labels)
+            print(f"{name}, shuffled labels: AUC {auc.mean():.3f}, SD {auc.std(ddof=1):.3f}")
         if not options.no_speed:
             ours, plain = speed(papers, labels)
             print(

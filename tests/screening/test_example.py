@@ -1,0 +1,35 @@
+import runpy
+import sys
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+EXAMPLE = Path(__file__).parents[2] / "examples" / "screen_abstracts.py"
+
+
+@pytest.fixture
+def run(tmp_path, monkeypatch):
+    def run(*arguments):
+        output = tmp_path / "list.csv"
+        monkeypatch.setattr(sys, "argv", [*map(str, [EXAMPLE, *arguments, "--output", output])])
+        runpy.run_path(str(EXAMPLE), run_name="__main__")
+        return pd.read_csv(output)
+
+    return run
+
+
+def test_the_stand_in_gives_each_unread_paper_once_in_order(run):
+    ranked = run()
+    assert len(ranked) == ranked["title"].str.lower().str.rstrip(".").nunique() == 300
+    assert ranked["score"].is_monotonic_decreasing
+    assert ranked["read"].is_monotonic_decreasing
+    assert 0 < ranked["read"].sum() < 300
+
+
+def test_real_exports_keep_one_record_for_each_doi(run, benchmark_data):
+    pytest.importorskip("Bio")
+    pytest.importorskip("rispy")
+    ranked = run(*sorted((benchmark_data / "exports").glob("*.ris")), "--topic", "feathers")
+    assert len(ranked) == ranked["doi"].str.lower().nunique() == 81
+    assert "feather" in ranked["title"][0].lower()
