@@ -1,0 +1,79 @@
+"""The statistics of `Levels` from whole tables, in a size that does not grow with them."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._support import import_extra
+from linkagekit.comparators._frequency import Counts
+from linkagekit.comparators._levels import FieldStatistics
+from linkagekit.linking._cluster._tables import Layout, Piece, Spread
+from linkagekit.linking._cluster._tasks import each, empty, partitions_for, shuffle
+
+MOST_VALUES = 200_000
+_VALUES = 500_000  # in one partition, at most
+_COUNTED = empty({"field": "int16", "value": "string[pyarrow]", "left": int, "right": int})
+
+
+def _counted(
+    stored: pd.DataFrame, side: int, layout: Layout, kinds: dict[str, str]
+) -> pd.DataFrame:
+    piece, parts = Piece.of_one(layout, stored, side), []
+    for number, (column, kind) in enumerate(kinds.items()):
+        coded = piece.column(column, kind)
+        counts = {"left": coded.counts(coded.left)[:-1], "right": coded.counts(coded.right)[:-1]}
+        parts.append(pd.DataFrame({"field": number, "value": coded.values[:-1], **counts}))
+    return pd.concat(parts, ignore_index=True).astype(_COUNTED.dtypes)
+
+
+def _summed(counted: pd.DataFrame) -> pd.DataFrame:
+    return counted.groupby(["field", "value"], sort=False, as_index=False).sum()
+
+
+def _pooled(counted: pd.DataFrame) -> pd.Series:
+    return counted["left"] + counted["right"]
+
+
+def _spectrum(counted: pd.DataFrame, field: int) -> pd.Series:
+    """Count the values that occur once, twice, and so on."""
+    return _pooled(counted[counted["field"] == field]).value_counts()
+
+
+def _chosen(counted: pd.DataFrame, field: int, floor: int, step: int) -> pd.DataFrame:
+    counted = counted[counted["field"] == field]
+    # With its own key, the hash has nothing to do with the shuffle's or the statistics' own.
+    hashes = pd.util.hash_array(counted["value"].to_numpy(), "utf8", "linkagekit tails", False)
+    return counted[(_pooled(counted) > floor) | (hashes % np.uint64(step) == 0)]
+
+
+def whole_statistics(spread: Spread, kinds: Mapping[str, str]) -> dict[str, FieldStatistics]:
+    """Count every value on the workers; fetch the commonest, and a sample to stand for the rest."""
+    cluster = spread.cluster
+    count = partial(_counted, layout=spread.layout, kinds=dict(kinds))
+    sides = [each(count, _COUNTED, frame, side) for side, frame in enumerate(spread.frames)]
+    counted = shuffle(
+        import_extra("dask.dataframe", "dask").concat(sides),
+        "value",
+        partitions_for(sum(spread.sizes) * len(kinds), _VALUES),
+    )
+    counted = cluster.hold(each(_summed, _COUNTED, counted), "Counting values")
+    statistics = {}
+    for field, (column, kind) in enumerate(kinds.items()):
+        parts = cluster.collect(counted, partial(_spectrum, field=field))
+        spectrum = pd.concat(parts).groupby(level=0).sum()[::-1]
+        floor = int(max(spectrum.index[spectrum.cumsum() > MOST_VALUES], default=0))
+        step = partitions_for(spectrum[spectrum.index <= floor].sum(), MOST_VALUES)
+        choose = partial(_chosen, field=field, floor=floor, step=step)
+        chosen = pd.concat(cluster.collect(counted, choose)).sort_values("value")
+        values, pooled = chosen["value"].to_numpy(object), _pooled(chosen).to_numpy()
+        weight = np.where(pooled > floor, 1, step)
+        left, right = (chosen[side].to_numpy() * weight for side in ("left", "right"))
+        found = FieldStatistics.of(kind, values, left, right)
+        if floor:
+            real = np.where(chosen["value"].isin(found.placeholders), 0, pooled)
+            found = replace(found, counts=Counts.of(values, real, max(floor, found.counts.floor)))
+        statistics[column] = found
+    return statistics
