@@ -10,11 +10,11 @@ from scipy import stats
 
 from linkagekit._support import Bools, Floats, Ints
 from linkagekit.errors import InputError
+from linkagekit.metrics._answers import answer_values
 from linkagekit.metrics._pairs import shared_keys
 from linkagekit.records._pairs import check_pairs, is_dedupe
 from linkagekit.review._sample import Sample, repeated, score_column
 
-_ANSWERS = {"match": 1.0, "non-match": 0.0, "unsure": math.nan, True: 1.0, False: 0.0}
 _IMPLAUSIBLE = 1e-6  # a uniform sample is refused no more often than this
 
 
@@ -141,14 +141,7 @@ def _answers(labels: Any) -> pd.Series:
             f"labels must be a Series or a list with one label a pair, not {type(labels).__name__}."
         )
     column = pd.Series(labels)
-    codes, values = pd.factorize(column)
-    if odd := [value for value in values.tolist() if value not in _ANSWERS]:
-        raise InputError(
-            "A label must be True or False (or 1 or 0), or 'match', 'non-match' or 'unsure'; "
-            f"one is {odd[0]!r}."
-        )
-    meanings = np.array([*(_ANSWERS[value] for value in values.tolist()), np.nan])
-    return pd.Series(meanings[codes], column.index)
+    return pd.Series(answer_values(column, "labels"), column.index)
 
 
 def _places(wanted: pd.Index, known: pd.Index, name: str) -> Ints:

@@ -73,7 +73,7 @@ def test_decide_at_the_edges():
         ([0.5, math.nan], [0, 1], "missing or infinite"),
         ([0.5], [0, 1], "2 labels for 1 pairs"),
         ([0.5], [2], "True or False"),
-        ([0.5], ["yes"], "'non-match' or 'unsure'; one is 'yes'"),
+        ([0.5], ["yes"], "'non-match' or 'unsure'; got 'yes'"),
         ([0.5], {0: True}, "Series or a list"),
         ([[0.5, 0.5]], [1], "predict_proba"),
         (pd.Series({"a": 0.5}), pd.Series({"b": 1}), "no label, such as 'a'"),
