@@ -14,6 +14,7 @@ from linkagekit.comparators._base import Features, _read_features
 from linkagekit.comparators._levels import CHANCE, GROUPS, LEVEL, Levels
 from linkagekit.comparators._scales import OTHER_COLUMN
 from linkagekit.errors import InputError, MissingColumnError
+from linkagekit.records._frames import to_pandas
 from linkagekit.records._kinds import lifelong_columns
 
 Graded: TypeAlias = tuple[Ints, Floats]
@@ -25,7 +26,7 @@ _DISTANCES = ("_edits", "_difference", "_distance")
 
 def as_features(X: Any) -> Features:
     try:
-        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(X)
+        frame = X if isinstance(X, pd.DataFrame) else pd.DataFrame(to_pandas(X))
     except (TypeError, ValueError) as error:
         raise InputError(f"The features must be a table, with a row per pair: {error}") from None
     return _read_features(frame, frame.index, "A comparator")

@@ -7,6 +7,7 @@ from linkagekit._support import check_count, warn
 from linkagekit.errors import InputError
 from linkagekit.metrics._diagnostics import ratio
 from linkagekit.metrics._pairs import as_pairs, check_comparable, keys_in, shared_keys
+from linkagekit.records._frames import to_pandas
 from linkagekit.records._pairs import LINK_NAMES, check_pairs, is_dedupe, sorted_unique
 
 
@@ -79,6 +80,7 @@ def evaluate_blocking(
 
 
 def _size(table: Sized | int, name: str) -> int:
+    table = table if isinstance(table, Sized) else to_pandas(table)  # a lazy one has no length
     if isinstance(table, Sized) and not isinstance(table, str):
         return len(table)
     return check_count(table, name, 0)

@@ -5,12 +5,13 @@ import pandas as pd
 
 from linkagekit._support import Ints, check_count
 from linkagekit.errors import InputError, TooManyPairsError
-from linkagekit.records._frames import check_ids
+from linkagekit.records._frames import check_ids, to_pandas
 from linkagekit.records._normalise import distinct_texts
 from linkagekit.records._pairs import expand_ranges, make_pairs
 
 
 def check_column(column: object, name: str) -> pd.Series:
+    column = to_pandas(column)
     if not isinstance(column, pd.Series):
         raise InputError(
             f"The {name} must be a Series indexed by record id, such as table['entity'], "
@@ -68,11 +69,13 @@ def true_pairs(
     starts = np.argsort(order) + 1 if right is None else ends - sizes[codes[0]]
     counts = ends - starts
     if (total := int(counts.sum())) > max_pairs:
-        largest = left.iloc[[int(counts.argmax())]].tolist()[0]
+        largest = columns[0].iloc[[int(counts.argmax())]].tolist()[0]
         raise TooManyPairsError(
             f"The entities make {total:,} true pairs, over the limit of {max_pairs:,}; the largest "
             f"is {largest!r}. If that stands for 'unknown', blank it. Otherwise raise max_pairs=, "
             "or use evaluate_clusters(), which lists no pairs."
         )
     i, places = expand_ranges(starts, counts)
-    return make_pairs(left.index, None if right is None else right.index, i, order[places])
+    return make_pairs(
+        columns[0].index, None if right is None else columns[1].index, i, order[places]
+    )

@@ -10,14 +10,31 @@ from linkagekit.errors import InputError, MissingColumnError
 from linkagekit.records._kinds import kind_from_header
 
 
+def _from_polars(column: Any) -> pd.Series:
+    if column.dtype.is_float() or (column.dtype.is_integer() and not column.has_nulls()):
+        return pd.Series(column.to_numpy(), name=column.name)
+    # As floats, long whole numbers beside a null would lose their last digits.
+    exact = object if column.dtype.is_integer() or not len(column) else None
+    return pd.Series(column.to_list(), dtype=exact, name=column.name)
+
+
+def to_pandas(data: Any) -> Any:
+    """Convert a Polars or Arrow table or column, its row numbers as ids. Leave all else."""
+    library = type(data).__module__.partition(".")[0]
+    if library == "pyarrow" and hasattr(data, "to_pandas"):
+        return data.to_pandas(integer_object_nulls=True)
+    if library == "polars":
+        data = data.collect() if hasattr(data, "collect") else data
+        if hasattr(data, "get_columns"):
+            return pd.DataFrame({one.name: _from_polars(one) for one in data.get_columns()})
+        if hasattr(data, "has_nulls") and hasattr(data, "dtype"):
+            return _from_polars(data)
+    return data
+
+
 def as_frame(table: Any, name: str = "table") -> pd.DataFrame:
-    """Return a pandas frame. Polars and Arrow tables are converted, their row numbers as ids."""
-    library = type(table).__module__.partition(".")[0]
-    if library == "polars" and hasattr(table, "columns"):
-        table = table.collect() if hasattr(table, "collect") else table
-        table = pd.DataFrame(table.to_dict(as_series=False))
-    elif library == "pyarrow" and hasattr(table, "column_names"):
-        table = table.to_pandas(integer_object_nulls=True)
+    """Return a pandas frame. Polars and Arrow tables are converted."""
+    table = to_pandas(table)
     if not isinstance(table, pd.DataFrame):
         raise InputError(
             f"The {name} must be a DataFrame, not {type(table).__name__}. "
