@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -17,7 +18,7 @@ from linkagekit.errors import InputError
 from linkagekit.records._foreign import from_recordlinkage
 from linkagekit.records._pairs import LINK_NAMES, check_pairs, pair_keys, unpack_keys
 from linkagekit.records._stage import Stage, fit_stage, is_built_in
-from linkagekit.records._tables import Tables
+from linkagekit.records._tables import Coded, Tables
 
 Features: TypeAlias = dict[str, Floats]
 Measure: TypeAlias = Callable[[Ints, Ints], Features]
@@ -38,6 +39,21 @@ class Comparator(Protocol):
 
 
 class TableComparator(Stage):
+    blanks_: Mapping[str, list[str]] = MappingProxyType({})
+
+    def _fit(self, tables: Tables) -> None:
+        self.blanks_ = self._find_blanks(tables)
+        super()._fit(tables)
+
+    def _find_blanks(self, tables: Tables) -> dict[str, list[str]]:
+        """Find the placeholders, such as UNKNOWN, which must not pass for agreement."""
+        found = {c: tables.placeholders(c, tables.kind(c)) for c in self._columns(tables)}
+        return {column: values for column, values in found.items() if values}
+
+    def _column(self, tables: Tables, column: str, kind: str | None = None) -> Coded:
+        coded = tables.column(column, kind or self.fields_[column])
+        return coded.without(self.blanks_.get(column, ()))
+
     def compare(self, left: Any, right: Any, pairs: pd.MultiIndex) -> pd.DataFrame:
         """Return a row of features for each pair, with NaN for missing.
 

@@ -110,7 +110,7 @@ class Number(OneColumn):
     _suffix = "difference"
 
     def _coded(self, tables: Tables) -> Coded:
-        return tables.column(self.column, "number")
+        return self._column(tables, self.column, "number")
 
     def _of_codes(self, coded: Coded) -> _OfCodes:
         numbers = coded.numbers(parse_number)

@@ -30,7 +30,7 @@ class Date(TableComparator):
 
     def _bind(self, tables: Tables) -> Measure:
         kind = self.fields_[self.column]
-        whole = tables.column(self.column, kind if kind in DATE_KINDS else "date")
+        whole = self._column(tables, self.column, kind if kind in DATE_KINDS else "date")
         parts = DateParts.of(whole)
         texts = {"": whole, "year_": parts.year, "month_": parts.month, "day_": parts.day}
         years, name = parts.year.numbers(float), self.name or self.column

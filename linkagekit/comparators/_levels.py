@@ -94,11 +94,7 @@ class GradedField:
         self.share = (statistics.counts.per_code(coded) / statistics.rows).astype(np.float32)
         self.share[-1] = 1  # for missing values, whose results are overwritten
         self.neighbours = statistics.neighbours.astype(np.float32)
-        if statistics.placeholders:
-            blank = pd.Index(coded.values, dtype=object).isin(statistics.placeholders)
-            left, right = (np.where(blank[c], -1, c) for c in (coded.left, coded.right))
-            coded = Coded(left, right, coded.values)
-        self.coded = coded
+        self.coded = coded = coded.without(statistics.placeholders)
         self._grade: Grader = statistics.scale.grader(coded.values[:-1])
         known = pd.Index(statistics.groups, dtype=object)
         self._group = (
@@ -217,6 +213,9 @@ class Levels(TableComparator):
 
     def _columns(self, tables: Tables) -> Iterable[str]:
         return tables.fields if self.fields is None else ()
+
+    def _find_blanks(self, tables: Tables) -> dict[str, list[str]]:
+        return {}  # each field's statistics hold its own
 
     def _learn(self, tables: Tables) -> None:
         self.fields_ = self.fields_ | check_fields(self.fields)

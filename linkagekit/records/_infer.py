@@ -15,8 +15,9 @@ from linkagekit._strings._text import fold, words
 from linkagekit.records._dates import date_order, is_day_number, is_valid, normalise_dates
 from linkagekit.records._frames import as_frame
 from linkagekit.records._kinds import header_words, kind_from_header
-from linkagekit.records._normalise import PLACEHOLDERS, distinct_texts
+from linkagekit.records._normalise import distinct_texts
 from linkagekit.records._numbers import parse_number
+from linkagekit.records._placeholders import PLACEHOLDERS
 
 _SAMPLE = 2000
 _ROWS = 50_000

@@ -13,13 +13,13 @@ from linkagekit._strings._text import fold, words, words_of_each
 from linkagekit._support import Ints, Strings, warn
 from linkagekit.errors import InputError
 from linkagekit.records._dates import are_valid, date_order, is_day_number, normalise_dates
+from linkagekit.records._frames import to_pandas
 from linkagekit.records._kinds import DATE_KINDS, NUMBER_KINDS, check_kind
 from linkagekit.records._numbers import decimal_mark, normalise_numbers
 from linkagekit.records._numbers import parse_number as parse_number
+from linkagekit.records._placeholders import PLACEHOLDERS
 
 _WHOLE = re.compile(r"-?\d+(?=[.,]0$)|-?\d+(?=\.0+$)")
-# What programs write for a missing number, date, sex or code. As names they are real.
-PLACEHOLDERS = frozenset({"na", "n a", "nan", "null", "none", "unknown", "missing", "div 0"})
 _SEXES = dict.fromkeys(("male", "man", "boy"), "m") | dict.fromkeys(
     ("female", "woman", "girl"), "f"
 )
@@ -179,6 +179,7 @@ def normalise(values: pd.Series, kind: str) -> pd.Series:
     >>> normalise(pd.Series(["31/01/1980", "31 Jan 1980", "1837----"]), "date").tolist()
     ['19800131', '19800131', '1837']
     """
+    values = to_pandas(values)
     column = values if isinstance(values, pd.Series) else pd.Series(values, dtype=object)
     codes, distinct = normalised_values(column, check_kind(kind, column.name))
     return pd.Series(distinct[codes], index=column.index, name=column.name, dtype=object)

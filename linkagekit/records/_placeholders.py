@@ -7,11 +7,16 @@ import numpy as np
 from linkagekit._support import Ints, Strings
 from linkagekit.records._kinds import DATE_KINDS, NAME_KINDS
 
-_STAND_IN = re.compile(
-    r"n ?/? ?[ak]|nan|nil|null|none|unk(nown)?|missing|blank|tb[acd]|[fl]nu|nmn|nmi|refused"
-    r"|not ?(known|given|stated|available|applicable|recorded)|no ?(name|data|value|address)"
-    r"|anon(ymous)?|([xz09])\4+|[-?.*]+"
+_WORDS = (
+    "n a, n/a, n k, n/k, nan, nil, null, none, unk, unknown, missing, blank, tba, tbc, tbd, fnu, "
+    "lnu, nmn, nmi, refused, not known, not given, not stated, not available, not applicable, "
+    "not recorded, no name, no data, no value, no address, anon, anonymous, div 0"
 )
+# Always missing as a number, date, sex or code. As a name, any of them may be real.
+PLACEHOLDERS = frozenset(
+    form for word in _WORDS.split(", ") for form in (word, word.replace(" ", ""))
+)
+_FILLER = re.compile(r"([xz09])\1+|[-?.*]+")
 _FEWEST = 5
 
 
@@ -27,7 +32,9 @@ def find_placeholders(kind: str, values: Strings, counts: Ints) -> list[str]:
     found = {
         value
         for value in values[common]
-        if stock and _STAND_IN.fullmatch(value) and (kind != "category" or len(value) > 2)
+        if stock
+        and (value in PLACEHOLDERS or _FILLER.fullmatch(value))
+        and (kind != "category" or len(value) > 2)
     }
     if kind in (*DATE_KINDS, "code", "text") and len(counts) >= 50:
         tenth = np.partition(counts, -10)[-10]

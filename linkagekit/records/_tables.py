@@ -1,6 +1,6 @@
 """The tables of one job, with each column normalised and integer-coded once."""
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -13,6 +13,7 @@ from linkagekit.records._infer import infer_kind
 from linkagekit.records._kinds import check_fields
 from linkagekit.records._normalise import normalised_values
 from linkagekit.records._pairs import check_pairs, make_pairs, row_positions
+from linkagekit.records._placeholders import find_placeholders
 
 T = TypeVar("T")
 
@@ -40,6 +41,14 @@ class Coded:
         """Apply a function to each distinct value."""
         derived = [function(value) or None for value in self.values[:-1]]
         return self.from_values(self.left, self.right, np.array([*derived, None], dtype=object))
+
+    def without(self, values: Sequence[str]) -> "Coded":
+        """Treat some values as missing."""
+        if not values:
+            return self
+        blank = pd.Index(self.values, dtype=object).isin(values)
+        left, right = (np.where(blank[codes], -1, codes) for codes in (self.left, self.right))
+        return Coded(left, left if self.right is self.left else right, self.values)
 
     def numbers(self, function: Callable[[str], float]) -> Floats:
         """Return a number per code, with NaN for missing."""
@@ -107,6 +116,16 @@ class Tables:
 
     def _normalised(self, side: int, column: str, kind: str) -> tuple[Ints, Strings]:
         return normalised_values((self.left, self.right)[side][column], kind)
+
+    def placeholders(self, column: str, kind: str) -> list[str]:
+        """List the values that fill a column in place of missing ones."""
+
+        def find() -> list[str]:
+            coded = self.column(column, kind)
+            counts = coded.counts(coded.left) + (0 if self.dedupe else coded.counts(coded.right))
+            return find_placeholders(kind, coded.values[:-1], counts[:-1])
+
+        return self.cached(("placeholders", column, kind), find)
 
     def _code(self, column: str, kind: str) -> Coded:
         left, values = self._normalised(0, column, kind)
