@@ -15,7 +15,7 @@ from linkagekit.linking._cluster._tasks import each, empty, partitions_for, shuf
 
 MOST_VALUES = 200_000
 _VALUES = 500_000  # in one partition, at most
-_COUNTED = empty({"field": "int16", "value": "string[pyarrow]", "left": int, "right": int})
+_COUNTED = {"field": "int16", "value": "string[pyarrow]", "left": int, "right": int}
 
 
 def _counted(
@@ -26,7 +26,7 @@ def _counted(
         coded = piece.column(column, kind)
         counts = {"left": coded.counts(coded.left)[:-1], "right": coded.counts(coded.right)[:-1]}
         parts.append(pd.DataFrame({"field": number, "value": coded.values[:-1], **counts}))
-    return pd.concat(parts, ignore_index=True).astype(_COUNTED.dtypes)
+    return pd.concat(parts, ignore_index=True).astype(empty(_COUNTED).dtypes)
 
 
 def _summed(counted: pd.DataFrame) -> pd.DataFrame:
@@ -53,13 +53,13 @@ def whole_statistics(spread: Spread, kinds: Mapping[str, str]) -> dict[str, Fiel
     """Count every value on the workers; fetch the commonest, and a sample to stand for the rest."""
     cluster = spread.cluster
     count = partial(_counted, layout=spread.layout, kinds=dict(kinds))
-    sides = [each(count, _COUNTED, frame, side) for side, frame in enumerate(spread.frames)]
+    sides = [each(count, empty(_COUNTED), frame, side) for side, frame in enumerate(spread.frames)]
     counted = shuffle(
         import_extra("dask.dataframe", "dask").concat(sides),
         "value",
         partitions_for(sum(spread.sizes) * len(kinds), _VALUES),
     )
-    counted = cluster.hold(each(_summed, _COUNTED, counted), "Counting values")
+    counted = cluster.hold(each(_summed, empty(_COUNTED), counted), "Counting values")
     statistics = {}
     for field, (column, kind) in enumerate(kinds.items()):
         parts = cluster.collect(counted, partial(_spectrum, field=field))
