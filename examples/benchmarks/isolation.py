@@ -1,6 +1,7 @@
 """Running a benchmark in a fresh process, so that its peak memory is its own."""
 
 import multiprocessing
+import os
 import re
 import resource
 import sys
@@ -24,6 +25,11 @@ def timed(function, *arguments):
     return result, time.perf_counter() - start, peak_megabytes()
 
 
+def _silence():
+    # DuckDB draws progress bars from C++, past sys.stdout.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+
+
 def isolated(function, *arguments):
-    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _silence) as pool:
         return pool.submit(function, *arguments).result()

@@ -13,12 +13,7 @@ import pandas as pd
 import rivals
 from isolation import isolated, timed
 
-RULES = [
-    ["first_name", "last_name"],
-    ["birth_date", "first_name"],
-    ["birth_date", "last_name"],
-    ["household"],
-]
+RULES = [["first_name", "last_name"], ["birth_date", "sex", "race"], ["household"]]
 LARGEST_FOR_RECORDLINKAGE = 100_000
 
 

@@ -9,7 +9,7 @@ from scipy.optimize import brentq
 
 from linkagekit._storage._registry import storable
 from linkagekit._support import Floats, Ints, Strings
-from linkagekit.comparators._base import Features, Measure, TableComparator, per_distinct_pair
+from linkagekit.comparators._base import Features, Measure, TableComparator
 from linkagekit.comparators._frequency import Counts
 from linkagekit.comparators._scales import OTHER_COLUMN, Grader, NameScale, Scale, choose_scale
 from linkagekit.errors import InputError
@@ -19,7 +19,6 @@ from linkagekit.records._tables import Coded, Tables
 
 LEVEL, CHANCE, GROUPS = "_level", "_chance", ("_group_left", "_group_right")
 _MOST_GROUPS = 500
-_SHARES = np.float32(0.5) ** np.arange(40, dtype=np.float32)
 _RANDOM_PAIRS = 100_000
 
 
@@ -74,7 +73,7 @@ def _neighbours(scale: Scale, values: Strings, share: Floats, left: Ints, right:
     used, codes = np.unique(np.stack([drawn[0], rng.permutation(drawn[1])]), return_inverse=True)
     a, b = codes.reshape(2, -1)
     a, b, share = a[a != b], b[a != b], share[used]
-    level = per_distinct_pair(a, b, scale.grader(values[used]))
+    level = scale.grader(values[used])(a, b)
 
     def excess(c: float, f: Floats, g: Floats) -> float:
         # Half a pair more, so that a level that no draw reached is rare and not impossible.
@@ -111,28 +110,6 @@ class GradedField:
         self._moved = list(self.statistics.scale.levels).index(OTHER_COLUMN)
         self._others.append((recode[other.coded.left], recode[other.coded.right], share))
 
-    @property
-    def cost(self) -> int:
-        return self.statistics.scale.cost
-
-    def most_weight(self, m: Floats, i: Ints, j: Ints) -> Floats:
-        """Bound each pair's log of m over chance, from its codes alone. Exact at no ``cost``."""
-        a, b = self.coded.left[i], self.coded.right[j]
-        f, g, m = self.share[a], self.share[b], m.astype(np.float32)
-        if self.cost:
-            # A chance is at least its level's share of neighbours plus sqrt(fg).
-            chances = self.neighbours[:-1, None] + _SHARES
-            if self._others:
-                chances[self._moved] = 2 / self.statistics.rows
-            steps = np.log((m[:-1, None] / np.minimum(chances, 1)).max(axis=0))
-            unequal = steps[(-np.log2(f * g) / 2 + 1).astype(np.int8).clip(0, len(steps) - 1)]
-        else:
-            c = self.neighbours[0]
-            unequal = np.log(m[0] / np.minimum(np.sqrt((f + c) * (g + c)), 1))
-        weight: Floats = np.where(a == b, np.log(m[-1] / np.minimum(f, 1)), unequal)
-        weight[(a < 0) | (b < 0)] = 0
-        return weight
-
     def features(self, column: str, i: Ints, j: Ints, level: Ints, chance: Floats) -> Features:
         features = {
             f"{column}{LEVEL}": np.where(level < 0, np.float32(np.nan), level),
@@ -151,10 +128,7 @@ class GradedField:
         present = (a >= 0) & (b >= 0)
         level = np.where(present, np.int8(len(self.neighbours) - 1), np.int8(-1))
         differ = np.flatnonzero(present & (a != b))
-        if self.statistics.scale.cost:
-            level[differ] = per_distinct_pair(a[differ], b[differ], self._grade)
-        else:
-            level[differ] = 0
+        level[differ] = self._grade(a[differ], b[differ])
         c = self.neighbours[level]
         chance = np.minimum(np.sqrt((self.share[a] + c) * (self.share[b] + c)), 1)
         chance[~present] = np.nan

@@ -6,16 +6,19 @@ expected there before anything is learned. The last level is always ``equal``.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from linkagekit._storage._registry import storable
+from linkagekit._strings._letters import Letters
 from linkagekit._strings._measures import jaro_winkler_similarities, restricted_edit_distances
 from linkagekit._strings._names import nickname_table, split_suffix
 from linkagekit._strings._ngrams import cosines, inverse_frequencies, trigram_counts, unit_vectors
 from linkagekit._support import Bools, Floats, Ints, Strings
+from linkagekit.comparators._base import per_distinct_pair
 from linkagekit.records._kinds import DATE_KINDS, NAME_KINDS, NUMBER_KINDS
 from linkagekit.records._normalise import parse_number
 from linkagekit.records._pairs import pair_keys
@@ -31,7 +34,6 @@ OTHER_COLUMN = "in another name column"
 class Scale:
     """Equal or not."""
 
-    cost: ClassVar[int] = 0
     related: ClassVar[slice] = slice(0)
     """The levels at which different entities that belong together often lie."""
 
@@ -51,10 +53,6 @@ class Scale:
         return level
 
 
-def _lengths(values: Strings) -> Ints:
-    return np.fromiter(map(len, values), np.int32, len(values))
-
-
 def _codes(values: Sequence[str] | Strings) -> Ints:
     codes: Ints = pd.factorize(np.array(values, dtype=object))[0].astype(np.int32)
     return codes
@@ -65,6 +63,15 @@ def _begins(values: Strings, a: Ints, b: Ints, possible: Bools) -> Bools:
     pairs = zip(values[a[possible]], values[b[possible]], strict=True)
     possible[possible] = [x.startswith(y) or y.startswith(x) for x, y in pairs]
     return possible
+
+
+def _edits(values: Strings, a: Ints, b: Ints, close: Bools) -> Floats:
+    """Measure the pairs that may be close. The others get a distance too large to matter."""
+    edits = np.full(len(a), np.inf, np.float32)
+    edits[close] = per_distinct_pair(
+        a[close], b[close], lambda x, y: restricted_edit_distances(values[x], values[y])
+    )
+    return edits
 
 
 def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
@@ -81,7 +88,6 @@ def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
 @dataclass(frozen=True)
 class NameScale(Scale):
     nicknames: bool
-    cost: ClassVar[int] = 3
 
     @property
     def levels(self) -> dict[str, float]:
@@ -102,8 +108,8 @@ class NameScale(Scale):
         }
 
     def grader(self, values: Strings) -> Grader:
-        length = _lengths(values)
-        initial = values.astype("U1").view(np.uint32)
+        letters = Letters(values)
+        length, initial = letters.length, letters.initial
         several = np.flatnonzero([" " in value for value in values])
         ends = np.stack([values, values])
         for k in several:
@@ -114,11 +120,14 @@ class NameScale(Scale):
         is_nickname = nickname_test(values) if self.nicknames else None
 
         def grade(a: Ints, b: Ints) -> Ints:
-            x, y = values[a], values[b]
+            close, alike = letters.maybe_close(a, b, jaro=True), np.zeros(len(a))
+            alike[close] = per_distinct_pair(
+                a[close], b[close], lambda x, y: jaro_winkler_similarities(values[x], values[y])
+            )
             shorter = np.minimum(length[a], length[b])
             gap = np.abs(length[a] - length[b])
-            alike, edits = jaro_winkler_similarities(x, y), restricted_edit_distances(x, y)
             same_initial = initial[a] == initial[b]
+            edits = _edits(values, a, b, close & ((gap <= 2) | same_initial))
             begins = _begins(values, a, b, same_initial & (edits == gap))
             shared = (head[a] == head[b]) | (head[a] == tail[b]) | (tail[a] == head[b])
             return self._first(
@@ -140,7 +149,6 @@ class NameScale(Scale):
 @storable("comparators.scales.Code")
 @dataclass(frozen=True)
 class CodeScale(Scale):
-    cost: ClassVar[int] = 2
     related: ClassVar[slice] = slice(1, 3)
 
     @property
@@ -155,11 +163,11 @@ class CodeScale(Scale):
         }
 
     def grader(self, values: Strings) -> Grader:
-        length = _lengths(values)
-        half = _codes([value[: (len(value) + 1) // 2] for value in values])
+        letters = Letters(values)
+        length, half = letters.length, letters.first_halves()
 
         def grade(a: Ints, b: Ints) -> Ints:
-            edits = restricted_edit_distances(values[a], values[b])
+            edits = _edits(values, a, b, letters.maybe_close(a, b, jaro=False))
             longer, gap = np.maximum(length[a], length[b]), np.abs(length[a] - length[b])
             return self._first(
                 [
@@ -179,8 +187,6 @@ class CodeScale(Scale):
 @storable("comparators.scales.Date")
 @dataclass(frozen=True)
 class DateScale(Scale):
-    cost: ClassVar[int] = 1
-
     @property
     def levels(self) -> dict[str, float]:
         return {
@@ -195,12 +201,13 @@ class DateScale(Scale):
         }
 
     def grader(self, values: Strings) -> Grader:
-        length = _lengths(values)
+        letters = Letters(values)
+        length = letters.length
         year = _codes([value[:4] for value in values])
         month, day = _codes([v[k : k + 2] for k in (4, 6) for v in values]).reshape(2, -1)
 
         def grade(a: Ints, b: Ints) -> Ints:
-            edits = restricted_edit_distances(values[a], values[b])
+            edits = _edits(values, a, b, letters.maybe_close(a, b, jaro=False))
             years, months, days = (part[a] == part[b] for part in (year, month, day))
             shorter = np.minimum(length[a], length[b])
             crossed = (month[a] == day[b]) & (day[a] == month[b])
@@ -228,7 +235,6 @@ class NumberScale(Scale):
 
     unit: float
     signed: bool
-    cost: ClassVar[int] = 1
 
     @property
     def levels(self) -> dict[str, float]:
@@ -241,14 +247,14 @@ class NumberScale(Scale):
         return far | steps | {"equal": 0.7}
 
     def grader(self, values: Strings) -> Grader:
-        numbers, length = np.array([*map(parse_number, values)]), _lengths(values)
+        numbers, length = np.array([*map(parse_number, values)]), Letters(values).length
 
         def grade(a: Ints, b: Ints) -> Ints:
             difference = (numbers[b] - numbers[a]) / self.unit
             steps = np.ceil(np.abs(difference) - 1e-9).clip(1)
             level: Ints = (steps <= 20).astype(np.int8)
-            far = np.flatnonzero(~(steps <= 10) & (length[a] == length[b]) & (length[a] > 1))
-            level[far[restricted_edit_distances(values[a[far]], values[b[far]]) == 1]] = 2
+            far = ~(steps <= 10) & (length[a] == length[b]) & (length[a] > 1)
+            level[_edits(values, a, b, far) == 1] = 2
             near = steps <= 10
             rank = 10 - steps[near]
             level[near] = 3 + (2 * rank + (difference[near] > 0) if self.signed else rank)
@@ -263,7 +269,6 @@ class TextScale(Scale):
     """Tenths of the cosine between TF-IDF vectors of trigrams."""
 
     idf: Floats
-    cost: ClassVar[int] = 4
     related: ClassVar[slice] = slice(1, 8)
 
     @property
@@ -277,7 +282,7 @@ class TextScale(Scale):
         vectors, size = unit_vectors(trigram_counts(values), self.idf)
 
         def grade(a: Ints, b: Ints) -> Ints:
-            cosine = cosines(vectors, vectors, a, b)
+            cosine = per_distinct_pair(a, b, partial(cosines, vectors, vectors))
             shared = cosine * np.maximum(size[a], size[b]) > 0.9 * np.minimum(size[a], size[b])
             tenth = (10 * cosine).clip(0, 9).astype(np.int8)
             return np.where(tenth >= 8, tenth + 1, np.where(shared & (tenth >= 3), 8, tenth))

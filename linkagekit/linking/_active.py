@@ -62,7 +62,7 @@ class ActiveLearner:
         self._answers: dict[int, str] = {}
 
     def ask(self, count: int = 20) -> pd.MultiIndex:
-        """Return the most doubtful pairs that have no answer yet, no two with a record in common."""
+        """Return the most doubtful pairs that have no answer yet; no two share a record."""
         odds, wanted, rows = self._odds, check_count(count, "count"), list[int]()
         ends = odds.i, odds.j + (0 if self._job.tables.dedupe else len(self._job.tables.left))
         is_open = ~np.isin(pair_keys(odds.i, odds.j), list(self._answers))
@@ -77,7 +77,7 @@ class ActiveLearner:
         return self._job.pairs(odds.i[rows], odds.j[rows])
 
     def teach(self, labels: Any) -> None:
-        """Add answers, in the form that :meth:`Linker.fit` takes. A later answer replaces one before."""
+        """Add answers, in the form that :meth:`Linker.fit` takes. The latest for a pair counts."""
         given = as_answers(labels, "labels")
         i, j, matches = self._job.answers(given, "labels")
         unsure = self._job.answers(pd.Series(True, given.index[given.isna()]), "labels")

@@ -66,19 +66,11 @@ class Comparison:
     def promising(
         self, fields: Sequence[Field], i: Ints, j: Ints, floor: float
     ) -> tuple[Ints, Ints]:
-        """Drop the pairs whose fields can't add up to the floor, grading the cheap ones first."""
+        """Drop the pairs whose fields fall short of the floor. Look-alikes only lower a score."""
         if not self.graded or not np.isfinite(floor):
             return i, j
-        steps = sorted(((self.graded[f.name], f) for f in fields), key=lambda s: s[0].cost)
-        bounds = [graded.most_weight(field.m, i, j) for graded, field in steps]
-        total = np.sum(bounds, axis=0)
-        alive = np.flatnonzero(total >= floor)
-        total = total[alive]
-        for (graded, field), bound in zip(steps, bounds, strict=True):
-            if graded.cost:
-                total += np.log(field.ratio(graded.grade(i[alive], j[alive]))) - bound[alive]
-                alive, total = alive[total >= floor - 1e-3], total[total >= floor - 1e-3]
-        return i[alive], j[alive]
+        total = sum(np.log(f.ratio(self.graded[f.name].grade(i, j))) for f in fields)
+        return i[total >= floor - 1e-3], j[total >= floor - 1e-3]
 
 
 def score_pairs(features: Comparison, classifier: Any, i: Ints, j: Ints, floor: float) -> Scored:

@@ -69,7 +69,8 @@ def test_every_option_survives_in_a_new_process(small, tmp_path):
     pd.to_pickle((left, right), tmp_path / "tables")
     code = (
         "import linkagekit as lk, pandas as pd; linker = lk.Linker.load('model.lk'); "
-        "scores = linker.link(*pd.read_pickle('tables')).scores; pd.to_pickle((linker, scores), 'out')"
+        "scores = linker.link(*pd.read_pickle('tables')).scores; "
+        "pd.to_pickle((linker, scores), 'out')"
     )
     subprocess.run([sys.executable, "-c", code], cwd=tmp_path, check=True)
     loaded, scores = pd.read_pickle(tmp_path / "out")

@@ -1,0 +1,63 @@
+"""A quick screen that spares most pairs of unlike strings a call to an exact measure."""
+
+import numpy as np
+
+from linkagekit._support import Bools, Ints, Strings
+
+_WIDTH = 16
+_BATCH = 32_768
+
+
+class Letters:
+    """The first letters of some strings, a byte each, in an array that NumPy compares in bulk."""
+
+    def __init__(self, values: Strings):
+        self.length: Ints = np.fromiter(map(len, values), np.int32, len(values))
+        self._short = self.length.clip(max=100).astype(np.int8)
+        width = 8 if self.length.max(initial=0) <= 8 else _WIDTH
+        points = values.astype(f"U{width}").view(np.uint32).reshape(-1, width)
+        self.initial: Ints = points[:, 0].copy()
+        # Letters of other scripts may share a byte. That only lets more pairs through.
+        self._bytes = (points % 251).astype(np.uint8) + (points > 0)
+        self._rows = self._bytes.view(f"V{width}").ravel()
+
+    def _columns(self, codes: Ints) -> Ints:
+        letters = self._rows[codes].view(np.uint8).reshape(len(codes), -1)
+        return np.ascontiguousarray(letters[:, : int(self._short[codes].max())].T)
+
+    def _shared(self, a: Ints, b: Ints, reach: Ints) -> Ints:
+        x, y = self._columns(a), self._columns(b)
+        found = np.zeros(x.shape, bool)
+        for shift in range(-int(reach.max()), int(reach.max()) + 1):
+            start, stop = max(0, -shift), min(len(x), len(y) - shift)
+            if start < stop:
+                found[start:stop] |= (x[start:stop] == y[start + shift : stop + shift]) & (
+                    reach >= abs(shift)
+                )
+        shared: Ints = (found & (x > 0)).sum(axis=0, dtype=np.int8)
+        return shared
+
+    def maybe_close(self, a: Ints, b: Ints, jaro: bool) -> Bools:
+        """Rule out pairs by counting the letters that the other string has at about that place.
+
+        A pair that fails is more than two edits apart, neither string begins the other, and, with
+        ``jaro``, its Jaro-Winkler similarity is at most 0.7.
+        """
+        passed = np.empty(len(a), bool)
+        for rows in (slice(start, start + _BATCH) for start in range(0, len(a), _BATCH)):
+            m, n = self._short[a[rows]], self._short[b[rows]]
+            shorter, longer = np.minimum(m, n), np.maximum(m, n)
+            reach = (longer // 2 - 1).clip(2, _WIDTH // 2) if jaro else np.full(1, 2)
+            shared = self._shared(a[rows], b[rows], reach)
+            passed[rows] = (shared >= np.minimum(longer - 2, shorter)) | (longer > _WIDTH)
+            if jaro:
+                m, n = m.astype(np.int32), n.astype(np.int32)
+                passed[rows] |= (m + n) * shared * 10 >= 11 * m * n
+        return passed
+
+    def first_halves(self) -> Ints:
+        """Hash the first half of each string, as far as the letters are kept."""
+        half, hashes = (self.length + 1) // 2, np.zeros(len(self.length), np.int64)
+        for place, letters in enumerate(self._bytes.T):
+            hashes = np.where(place < half, hashes * 257 + letters, hashes)
+        return hashes
