@@ -18,11 +18,13 @@ def to_odds(log_odds: Floats) -> Floats:
 
 
 def _sum_of_others(records: Ints, values: Floats) -> Floats:
-    total = np.bincount(records, values)[records]
+    total: Floats = np.bincount(records, values).take(records)
     # Subtracting a value that dwarfs the others from the total would round them away.
     dominant = values > 0.75 * total
-    rest = np.bincount(records, np.where(dominant, 0, values))[records]
-    return np.where(dominant, rest, total - values)
+    rest = np.bincount(records, np.where(dominant, 0, values))
+    total -= values
+    total[dominant] = rest.take(records[dominant])
+    return total
 
 
 def message(records: Ints, claims: Floats, tolerance: float = 0.0) -> Floats:

@@ -19,14 +19,13 @@ class Letters:
         self.initial: Ints = points[:, 0].copy()
         # Letters of other scripts may share a byte. That only lets more pairs through.
         self._bytes = (points % 251).astype(np.uint8) + (points > 0)
-        self._rows = self._bytes.view(f"V{width}").ravel()
 
-    def _columns(self, codes: Ints) -> Ints:
-        letters = self._rows[codes].view(np.uint8).reshape(len(codes), -1)
-        return np.ascontiguousarray(letters[:, : int(self._short[codes].max())].T)
+    def _columns(self, codes: Ints, width: int) -> Ints:
+        letters = self._bytes.take(codes, axis=0)
+        return np.ascontiguousarray(letters[:, :width].T)
 
-    def _shared(self, a: Ints, b: Ints, reach: Ints) -> Ints:
-        x, y = self._columns(a), self._columns(b)
+    def _shared(self, a: Ints, b: Ints, width: int, reach: Ints) -> Ints:
+        x, y = self._columns(a, width), self._columns(b, width)
         found = np.zeros(x.shape, bool)
         for shift in range(-int(reach.max()), int(reach.max()) + 1):
             start, stop = max(0, -shift), min(len(x), len(y) - shift)
@@ -45,10 +44,10 @@ class Letters:
         """
         passed = np.empty(len(a), bool)
         for rows in (slice(start, start + _BATCH) for start in range(0, len(a), _BATCH)):
-            m, n = self._short[a[rows]], self._short[b[rows]]
+            m, n = self._short.take(a[rows]), self._short.take(b[rows])
             shorter, longer = np.minimum(m, n), np.maximum(m, n)
             reach = (longer // 2 - 1).clip(2, _WIDTH // 2) if jaro else np.full(1, 2)
-            shared = self._shared(a[rows], b[rows], reach)
+            shared = self._shared(a[rows], b[rows], int(longer.max()), reach)
             passed[rows] = (shared >= np.minimum(longer - 2, shorter)) | (longer > _WIDTH)
             if jaro:
                 m, n = m.astype(np.int32), n.astype(np.int32)

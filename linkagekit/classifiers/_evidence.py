@@ -71,7 +71,7 @@ class Field:
     def ratio(self, graded: Graded, shares: Floats | None = None) -> Floats:
         """Divide each level's share, by default m, by its chance. Missing gives 1."""
         level, chance = graded
-        above = (self.m if shares is None else shares).astype(np.float32)[level]
+        above = (self.m if shares is None else shares).astype(np.float32).take(level)
         return np.where(level < 0, np.float32(1), above / chance.astype(np.float32, copy=False))
 
     def learn_m(

@@ -8,7 +8,7 @@ import pandas as pd
 from linkagekit._competition import Contest, message, to_odds
 from linkagekit._support import Floats, Ints
 
-SETTLING_ROUNDS = 25
+SETTLING_ROUNDS = 15
 _FEWEST_UNMATCHED = 0.02
 _FEWEST_EXTRA = 0.1
 # Namesakes also look like extra partners, and tolerating them would make more.

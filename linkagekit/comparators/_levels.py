@@ -124,26 +124,27 @@ class GradedField:
 
     def grade(self, i: Ints, j: Ints) -> tuple[Ints, Floats]:
         """Return each pair's level and its chance; -1 and NaN where a value is missing."""
-        a, b = self.coded.left[i], self.coded.right[j]
-        present = (a >= 0) & (b >= 0)
-        level = np.where(present, np.int8(len(self.neighbours) - 1), np.int8(-1))
-        differ = np.flatnonzero(present & (a != b))
-        level[differ] = self._grade(a[differ], b[differ])
-        c = self.neighbours[level]
-        chance = np.minimum(np.sqrt((self.share[a] + c) * (self.share[b] + c)), 1)
-        chance[~present] = np.nan
-        if self._others:
-            moved = self._moved
-            far = differ[level[differ] <= moved + 1]
-            chance_moved = np.zeros(len(far), np.float32)
-            for left, right, share in self._others:
-                for value, there in ((a[far], right[j[far]]), (b[far], left[i[far]])):
-                    found = np.flatnonzero(value == there)
-                    both = np.sqrt(self.share[value[found]] * share[value[found]])
-                    chance_moved[found] = np.maximum(chance_moved[found], 2 * both)
-            found = np.flatnonzero(chance_moved)
-            level[far[found]], chance[far[found]] = moved, np.minimum(chance_moved[found], 1)
-        return level, chance
+        # Indexing is fastest with take, and with indices of the machine's own width.
+        a, b = self.coded.left.take(i).astype(np.intp), self.coded.right.take(j).astype(np.intp)
+        missing = (a | b) < 0
+        level = np.full(len(a), len(self.neighbours) - 1, np.int8)
+        level[missing] = -1
+        differ = np.flatnonzero((a != b) & ~missing)
+        if len(self.neighbours) > 2:
+            level[differ] = self._grade(a.take(differ), b.take(differ))
+        else:
+            level[differ] = 0
+        c = self.neighbours.take(level)
+        chance = np.sqrt((self.share.take(a) + c) * (self.share.take(b) + c))
+        for left, right, share in self._others:
+            for value, there in ((a, right.take(j)), (b, left.take(i))):
+                found = np.flatnonzero(value == there)
+                found = found[~missing[found] & (level[found] <= self._moved + 1)]
+                moved = 2 * np.sqrt(self.share[value[found]] * share[value[found]])
+                chance[found] = np.maximum(moved, chance[found] * (level[found] == self._moved))
+                level[found] = self._moved
+        chance[missing] = np.nan
+        return level, np.minimum(chance, 1, out=chance)
 
 
 @storable("comparators.Levels")

@@ -49,7 +49,7 @@ class Scale:
         names = list(self.levels)
         level = np.zeros(len(tests[0][1]), np.int8)
         for name, passed in reversed(tests):
-            level[passed] = names.index(name)
+            np.putmask(level, passed, names.index(name))
         return level
 
 
@@ -117,31 +117,40 @@ class NameScale(Scale):
             long = [word for word in words if len(word) > 2] or words
             ends[:, k] = long[0], long[-1]
         head, tail = _codes(ends.ravel()).reshape(2, -1)
-        is_nickname = nickname_test(values) if self.nicknames else None
+        is_nickname = nickname_test(values)
+        listed = pd.Index(values, dtype=object).isin(nickname_table() if self.nicknames else ())
+        parts = np.column_stack([initial, head, tail, listed]).astype(np.int32)
 
-        def grade(a: Ints, b: Ints) -> Ints:
-            close, alike = letters.maybe_close(a, b, jaro=True), np.zeros(len(a))
-            alike[close] = per_distinct_pair(
-                a[close], b[close], lambda x, y: jaro_winkler_similarities(values[x], values[y])
-            )
-            shorter = np.minimum(length[a], length[b])
-            gap = np.abs(length[a] - length[b])
+        def grade_close(a: Ints, b: Ints) -> Ints:
+            alike = jaro_winkler_similarities(values[a], values[b])
+            shorter, gap = np.minimum(length[a], length[b]), np.abs(length[a] - length[b])
             same_initial = initial[a] == initial[b]
-            edits = _edits(values, a, b, close & ((gap <= 2) | same_initial))
-            begins = _begins(values, a, b, same_initial & (edits == gap))
+            edits = _edits(values, a, b, letters.maybe_close(a, b, jaro=False))
             shared = (head[a] == head[b]) | (head[a] == tail[b]) | (tail[a] == head[b])
             return self._first(
                 [
-                    ("nickname", is_nickname(a, b) if is_nickname else np.zeros(len(a), bool)),
+                    ("nickname", is_nickname(a, b) & self.nicknames),
                     ("initial", same_initial & (shorter == 1)),
                     ("one edit", (edits == 1) & (shorter > 1)),
-                    ("one begins the other", begins),
+                    ("one begins the other", _begins(values, a, b, same_initial & (edits == gap))),
                     ("two edits", (edits == 2) & (shorter + gap > 4)),
                     ("a word in common", shared | (tail[a] == tail[b])),
                     *((f"Jaro-Winkler over {cut}", alike > cut) for cut in (0.88, 0.8, 0.7)),
                     ("same first letter", same_initial),
                 ]
             )
+
+        def grade(a: Ints, b: Ints) -> Ints:
+            x, y = parts.take(a, axis=0).T, parts.take(b, axis=0).T
+            same_initial = x[0] == y[0]
+            shared = (x[1] == y[1]) | (x[1] == y[2]) | (x[2] == y[1]) | (x[2] == y[2])
+            level = self._first([("same first letter", same_initial)])
+            close = shared | letters.maybe_close(a, b, jaro=True)
+            listed = np.flatnonzero(x[3] & y[3])
+            close[listed] |= is_nickname(a[listed], b[listed])
+            close = np.flatnonzero(close)
+            level[close] = per_distinct_pair(a[close], b[close], grade_close)
+            return level
 
         return grade
 

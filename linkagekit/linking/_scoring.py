@@ -11,7 +11,7 @@ from scipy.special import logit
 
 from linkagekit._support import Floats, Ints
 from linkagekit.classifiers import FellegiSunter
-from linkagekit.classifiers._evidence import Field
+from linkagekit.classifiers._evidence import Field, Graded
 from linkagekit.classifiers._protocol import match_probabilities
 from linkagekit.comparators import Comparator, Levels
 from linkagekit.comparators._base import Features, TableComparator, measure_of
@@ -55,9 +55,13 @@ class Comparison:
             self._measure = measure_of(comparator, tables)
 
     def __call__(self, i: Ints, j: Ints) -> Features:
-        if not self.graded:
-            return self._measure(i, j)
-        parts = (f.features(column, i, j, *f.grade(i, j)) for column, f in self.graded.items())
+        return self._of_grades(i, j, self._grades(i, j)) if self.graded else self._measure(i, j)
+
+    def _grades(self, i: Ints, j: Ints) -> dict[str, Graded]:
+        return {column: field.grade(i, j) for column, field in self.graded.items()}
+
+    def _of_grades(self, i: Ints, j: Ints, grades: dict[str, Graded]) -> Features:
+        parts = (self.graded[column].features(column, i, j, *own) for column, own in grades.items())
         return {name: values for part in parts for name, values in part.items()}
 
     def frame(self, i: Ints, j: Ints) -> pd.DataFrame:
@@ -65,24 +69,26 @@ class Comparison:
 
     def promising(
         self, fields: Sequence[Field], i: Ints, j: Ints, floor: float
-    ) -> tuple[Ints, Ints]:
+    ) -> tuple[Ints, Ints, Features]:
         """Drop the pairs whose fields fall short of the floor. Look-alikes only lower a score."""
-        if not self.graded or not np.isfinite(floor):
-            return i, j
-        total = sum(np.log(f.ratio(self.graded[f.name].grade(i, j))) for f in fields)
-        return i[total >= floor - 1e-3], j[total >= floor - 1e-3]
+        if not self.graded:
+            return i, j, self(i, j)
+        grades = self._grades(i, j)
+        total = sum((np.log(f.ratio(grades[f.name])) for f in fields), np.zeros(len(i), np.float32))
+        kept = np.flatnonzero(total >= floor - 1e-3)
+        grades = {column: (level[kept], chance[kept]) for column, (level, chance) in grades.items()}
+        return i[kept], j[kept], self._of_grades(i[kept], j[kept], grades)
 
 
-def score_pairs(features: Comparison, classifier: Any, i: Ints, j: Ints, floor: float) -> Scored:
+def score_pairs(comparison: Comparison, classifier: Any, i: Ints, j: Ints, floor: float) -> Scored:
     """Give the log likelihood ratios, or another classifier's log odds, that reach the floor."""
-    if weighs_evidence(classifier):
-        lift = sum(float(lifts.max()) for lifts in classifier.lifts_.values())
-        i, j = features.promising(classifier.fields_, i, j, floor - lift)
     if not len(i):
         return i, j, np.zeros(0)
     if weighs_evidence(classifier):
-        scores = sum(classifier._terms(features(i, j)).values(), np.zeros(len(i)))
+        lift = sum(float(lifts.max()) for lifts in classifier.lifts_.values())
+        i, j, features = comparison.promising(classifier.fields_, i, j, floor - lift)
+        scores = sum(classifier._terms(features).values(), np.zeros(len(i)))
     else:
-        scores = logit(match_probabilities(classifier, features.frame(i, j)))
+        scores = logit(match_probabilities(classifier, comparison.frame(i, j)))
     kept = scores >= floor
     return i[kept], j[kept], scores[kept]

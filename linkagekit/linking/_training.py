@@ -50,7 +50,10 @@ def _sample(
     floor = np.log(_SMALLEST_ODDS * max(len(tables.left), len(tables.right))) if prune else -np.inf
 
     def plausible(span: tuple[int, int]) -> tuple[Ints, int]:
-        return pair_keys(*comparison.promising(fields, *candidates.rows(*span), floor)), span[1]
+        i, j = candidates.rows(*span)
+        return pair_keys(*comparison.promising(fields, i, j, floor)[:2] if prune else (i, j)), span[
+            1
+        ]
 
     whole = candidates.sizes().sum(dtype="int64") <= _WHOLE_UP_TO or len(tables.left) <= 100_000
     found, rows = [], 0

@@ -63,7 +63,8 @@ def test_published_values():
 def test_missing_is_neither_agreement_nor_disagreement(comparator, missing):
     left = pd.Series([missing, missing, "7"], dtype=object)
     right = pd.Series([missing, "7", "7"], dtype=object)
-    assert side_by_side(comparator, left, right).iloc[:2].isna().all(axis=None)
+    features = side_by_side(comparator, left, right).filter(regex="^(?!.*_group_)")
+    assert features.iloc[:2].isna().all(axis=None)
 
 
 def test_date_features():
