@@ -18,13 +18,13 @@ def to_odds(log_odds: Floats) -> Floats:
 
 
 def _sum_of_others(records: Ints, values: Floats) -> Floats:
-    total: Floats = np.bincount(records, values).take(records)
+    total = np.bincount(records, values).take(records)
     # Subtracting a value that dwarfs the others from the total would round them away.
     dominant = values > 0.75 * total
     rest = np.bincount(records, np.where(dominant, 0, values))
-    total -= values
-    total[dominant] = rest.take(records[dominant])
-    return total
+    others: Floats = total - values
+    others[dominant] = rest.take(records[dominant])
+    return others
 
 
 def message(records: Ints, claims: Floats, tolerance: float = 0.0) -> Floats:
