@@ -18,7 +18,7 @@ def to_odds(log_odds: Floats) -> Floats:
 
 
 def _sum_of_others(records: Ints, values: Floats) -> Floats:
-    total = np.bincount(records, values).take(records)
+    total = np.bincount(records, values).astype(float, copy=False).take(records)
     # Subtracting a value that dwarfs the others from the total would round them away.
     dominant = values > 0.75 * total
     rest = np.bincount(records, np.where(dominant, 0, values))
