@@ -15,7 +15,7 @@ from linkagekit.metrics._pairs import pairs_in
 from linkagekit.records._pairs import pair_keys
 from linkagekit.resolvers import AverageLinkage, ManyToOne, OneToOne, Resolver
 
-_CONFIDENT = 0.9
+CONFIDENT = 0.9
 
 
 @dataclass(frozen=True)
@@ -49,15 +49,17 @@ def resolve_links(scores: Scores, resolver: Resolver, left: pd.Index, right: pd.
         links = links[~pairs_in(links.index, series.index[settled != 0], False)]
         links = pd.concat([links, series[settled > 0]]) if len(links) else series[settled > 0]
     if isinstance(resolver, OneToOne | ManyToOne):
-        confident = series.index[
-            offered & (series.to_numpy() > max(_CONFIDENT, resolver.threshold))
-        ]
-        if lost := int((~pairs_in(confident, links.index, False)).sum()):
-            warn(
-                f"{resolver!r} dropped {lost:,} pairs that score over {_CONFIDENT}. If a table has "
-                "duplicates of its own, use ManyToMany(), or de-duplicate it first."
-            )
+        confident = series.index[offered & (series.to_numpy() > max(CONFIDENT, resolver.threshold))]
+        warn_dropped(resolver, int((~pairs_in(confident, links.index, False)).sum()))
     return links
+
+
+def warn_dropped(resolver: Resolver, lost: int) -> None:
+    if lost:
+        warn(
+            f"{resolver!r} dropped {lost:,} pairs that score over {CONFIDENT}. If a table has "
+            "duplicates of its own, use ManyToMany(), or de-duplicate it first."
+        )
 
 
 def resolve_clusters(scores: Scores, resolver: Resolver, job: Job) -> pd.Series:
