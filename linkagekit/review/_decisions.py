@@ -51,6 +51,7 @@ class Decisions:
     answers: pd.DataFrame
     pending: pd.MultiIndex
     unknown: pd.DataFrame
+    _pending_in_sample: int = 0
 
     @cached_property
     def _coded(self) -> tuple[Ints, Ints, Ints]:

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from linkagekit._support import Bools, Floats, Ints
+from linkagekit._support import Bools, Floats, Ints, warn
 from linkagekit.errors import InputError
 from linkagekit.metrics._answers import answer_values
 from linkagekit.metrics._pairs import shared_keys
@@ -70,6 +70,7 @@ def gather(scores: object, labels: Any, design: Sample | None, *, uniform: bool)
         raise InputError("There are no scored pairs to work from. Score and label some first.")
     if design is not None:
         return _designed(column, labels, design)
+    _check_finished(labels, uniform)
     answers = _answers(labels)
     if not hasattr(labels, "reasons") and not (
         isinstance(scores, pd.Series) and isinstance(labels, pd.Series)
@@ -94,6 +95,18 @@ def gather(scores: object, labels: Any, design: Sample | None, *, uniform: bool)
         _check_uniform(column.to_numpy(), rows)
     found = answers.to_numpy()[places[rows]]
     return Evidence(column, rows, found == 1, found == 0, -math.inf, finite, len(column))
+
+
+def _check_finished(labels: object, uniform: bool) -> None:
+    if pending := getattr(labels, "_pending_in_sample", 0):
+        message = (
+            f"{pending:,} of the sampled pairs have no answer yet, and those answered so far are "
+            "no uniform sample. Finish the review, or pass the sample as design=, which counts "
+            "the rest as unsure."
+        )
+        if uniform:
+            raise InputError(message)
+        warn(message)
 
 
 def _designed(column: pd.Series, labels: object, design: Sample) -> Evidence:

@@ -161,9 +161,11 @@ def read_decisions(
         "its 'pair' is missing or damaged",
         "its pair is not in the review set",
     )
+    pending = sent[~np.isin(np.arange(len(sent)), at)]
     decisions = Decisions(
         answers=answers[["decision", "reviewer", "reason", "note", "file", "row"]],
-        pending=sent.index[~np.isin(np.arange(len(sent)), at)],
+        pending=pending.index,
+        _pending_in_sample=int((pending == SAMPLE).sum()),
         unknown=lost[_COLUMNS[1:]].assign(problem=problems).reset_index(drop=True),
     )
     _report(decisions)

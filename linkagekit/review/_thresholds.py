@@ -34,7 +34,8 @@ def fit_thresholds(
     labels : Series, array or Decisions
         True or ``"match"``, False or ``"non-match"``. ``"unsure"`` or a missing label counts as
         whichever answer is worse. Two Series are matched by index, anything else by position.
-        Of decisions, only those with the reason ``"sample"`` count.
+        Of decisions, only those with the reason ``"sample"`` count; while any of those is
+        pending, a guarantee needs ``design``.
     ppv, npv
         The least share of the automatic matches, and of the automatic non-matches, to be right.
     recall

@@ -10,7 +10,7 @@ import pytest
 from sklearn.metrics import cohen_kappa_score
 
 from linkagekit.errors import FileFormatError, InputError, LinkagekitError, LinkagekitWarning
-from linkagekit.review import Band, ReviewSet, read_decisions
+from linkagekit.review import Band, ReviewSet, draw_sample, fit_thresholds, read_decisions
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 ROUNDS = int(os.environ.get("LINKAGEKIT_FUZZ_ROUNDS", "100"))
@@ -258,3 +258,22 @@ def test_damage_gives_our_errors_or_fewer_labels_but_never_wrong_ones(name, tmp_
             assert labels.items() <= LABELS.items()
             outcomes.add("read")
     assert "refused" in outcomes
+
+
+def test_an_unfinished_sample_is_not_taken_for_a_uniform_one(job, fill):
+    scores = job[0]
+    sample = draw_sample(scores, 4, seed=0)
+    review = ReviewSet(*job, columns=["name"], pairs={"sample": sample})
+    half = read_decisions(fill(review, ["m", "m"]))
+    with pytest.raises(InputError, match="2 of the sampled pairs have no answer"):
+        fit_thresholds(scores, half, ppv=0.5, confidence=0.5)
+    with pytest.warns(LinkagekitWarning, match="no answer yet"):
+        fit_thresholds(scores, half, ppv=0.5)
+    assert fit_thresholds(scores, half, ppv=0.1, design=sample).upper < 1
+
+
+def test_pending_pairs_outside_the_sample_do_not_matter(job, review, fill):
+    answers = np.where(review.table["reason"] == "sample", "m", "")
+    decisions = read_decisions(fill(review, answers), sheet="only for workbooks")
+    assert len(decisions.pending)
+    assert fit_thresholds(job[0], decisions, ppv=0.9).upper <= 0.99
