@@ -9,15 +9,12 @@ from linkagekit._storage._atomic import PathLike
 from linkagekit._strings._text import words
 from linkagekit._support import check_choice, check_count, warn
 from linkagekit.errors import FileFormatError, InputError
-from linkagekit.records._decode import decode
-from linkagekit.records._delimited import parse_delimited
-from linkagekit.records._excel import parse_excel
-from linkagekit.records._files import MAX_BYTES, ZIP, file_name, read_bytes
+from linkagekit.records._files import MAX_BYTES, file_name, read_bytes
+from linkagekit.records._formats import parse_table
 from linkagekit.records._frames import require_columns
 from linkagekit.records._header import Table
 from linkagekit.records._normalise import as_texts, distinct_texts
 from linkagekit.records._numbers import plain_number
-from linkagekit.records._parquet import PARQUET, parse_parquet
 
 
 def _check_character(value: object, option: str) -> None:
@@ -34,12 +31,6 @@ def _check_columns(columns: object) -> list[str] | None:
     if not names or not all(isinstance(name, str) for name in names):
         raise InputError(f"columns must be a list of names, one for each column; got {columns!r}.")
     return names
-
-
-def _refuse(name: str, kind: str, **options: object) -> None:
-    for option, value in options.items():
-        if value is not None:
-            raise InputError(f"{name} is {kind}, to which {option}= does not apply. Leave it out.")
 
 
 def _with_points(column: pd.Series, decimal: str) -> pd.Series:
@@ -165,21 +156,17 @@ def read_table(
     check_choice(decimal, "decimal", (None, ".", ","))
     if header_row is not None:
         header_row = check_count(header_row, "header_row")
-    data, unit = read_bytes(path, max_bytes), "row"
-    if data.startswith(PARQUET) and b"\0" in data:
-        _refuse(name, "Parquet", header_row=header_row, columns=names, sheet=sheet)
-        table = parse_parquet(data, name, max_bytes)
-    elif data.startswith(ZIP):
-        table = parse_excel(
-            data, name, max_bytes, sheet=sheet, header_row=header_row, columns=names
-        )
-    else:
-        _refuse(name, "text", sheet=sheet)
-        text, unit = decode(data, name, encoding), "line"
-        del data
-        table = parse_delimited(
-            text, name, separator=separator, quote=quote, header_row=header_row, columns=names
-        )
+    table, unit = parse_table(
+        read_bytes(path, max_bytes),
+        name,
+        encoding=encoding,
+        separator=separator,
+        quote=quote,
+        header_row=header_row,
+        columns=names,
+        sheet=sheet,
+        max_bytes=max_bytes,
+    )
     _check_last_row(table, name, unit)
     frame = table.frame if id is None else _indexed(table, id, name, unit)
     if decimal is not None:

@@ -8,10 +8,8 @@ from typing import Any, NamedTuple
 from linkagekit._storage._atomic import PathLike
 from linkagekit._strings._text import fold
 from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
-from linkagekit.records._decode import decode
-from linkagekit.records._delimited import parse_delimited
-from linkagekit.records._excel import parse_excel
-from linkagekit.records._files import MAX_BYTES, ZIP, file_name, read_bytes
+from linkagekit.records._files import ZIP, file_name, read_bytes
+from linkagekit.records._formats import parse_table
 from linkagekit.records._header import Table
 from linkagekit.records._normalise import as_texts
 from linkagekit.review import _tokens
@@ -35,24 +33,15 @@ class Row(NamedTuple):
     line: int
 
 
-def _load(
-    path: PathLike,
-    encoding: str | None = None,
-    separator: str | None = None,
-    header_row: int | None = None,
-    sheet: str | None = None,
-) -> Table:
+def _load(path: PathLike, sheet: str | None = None, **options: Any) -> Table:
     name, data = file_name(path), read_bytes(path)
-    if data.startswith(ZIP):
-        return parse_excel(data, name, MAX_BYTES, sheet=sheet, header_row=header_row)
     if data[:15].lower() == b"<!doctype html>":
         raise FileFormatError(
             f"{name} is a page, whose answers are kept in the reviewer's browser. Open it there, "
             "press 'Save decisions', and read the CSV file that this gives."
         )
-    return parse_delimited(
-        decode(data, name, encoding), name, separator=separator, header_row=header_row
-    )
+    # One sheet= serves a mixture of workbooks and CSV files.
+    return parse_table(data, name, sheet=sheet if data.startswith(ZIP) else None, **options)[0]
 
 
 def _column(table: Table, wanted: str, name: str, required: bool = False) -> list[str]:

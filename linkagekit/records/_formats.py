@@ -1,0 +1,45 @@
+"""Telling a file's format from its content."""
+
+from linkagekit.errors import InputError
+from linkagekit.records._decode import decode
+from linkagekit.records._delimited import parse_delimited
+from linkagekit.records._excel import parse_excel
+from linkagekit.records._files import MAX_BYTES, ZIP
+from linkagekit.records._header import Table
+from linkagekit.records._parquet import PARQUET, parse_parquet
+
+
+def _refuse(name: str, kind: str, **options: object) -> None:
+    for option, value in options.items():
+        if value is not None:
+            raise InputError(f"{name} is {kind}, to which {option}= does not apply. Leave it out.")
+
+
+def parse_table(
+    data: bytes,
+    name: str,
+    *,
+    encoding: str | None = None,
+    separator: str | None = None,
+    quote: str | None = '"',
+    header_row: int | None = None,
+    columns: list[str] | None = None,
+    sheet: str | None = None,
+    max_bytes: int = MAX_BYTES,
+) -> tuple[Table, str]:
+    """Return the table, and whether messages should speak of its "row" or its "line"."""
+    if data.startswith(PARQUET) and b"\0" in data:
+        _refuse(name, "Parquet", header_row=header_row, columns=columns, sheet=sheet)
+        return parse_parquet(data, name, max_bytes), "row"
+    if data.startswith(ZIP):
+        table = parse_excel(
+            data, name, max_bytes, sheet=sheet, header_row=header_row, columns=columns
+        )
+        return table, "row"
+    _refuse(name, "text", sheet=sheet)
+    text = decode(data, name, encoding)
+    del data
+    table = parse_delimited(
+        text, name, separator=separator, quote=quote, header_row=header_row, columns=columns
+    )
+    return table, "line"
