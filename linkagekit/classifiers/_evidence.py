@@ -12,7 +12,7 @@ from linkagekit._support import Floats, Ints, suggest
 from linkagekit.classifiers._context import Context, levels_in
 from linkagekit.comparators._base import Features, _read_features
 from linkagekit.comparators._levels import CHANCE, GROUPS, LEVEL, Levels
-from linkagekit.comparators._scales import OTHER_COLUMN
+from linkagekit.comparators._name_scale import OTHER_COLUMN
 from linkagekit.errors import InputError, MissingColumnError
 from linkagekit.records._frames import to_pandas
 from linkagekit.records._kinds import lifelong_columns

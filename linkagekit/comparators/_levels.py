@@ -11,7 +11,9 @@ from linkagekit._storage._registry import storable
 from linkagekit._support import Floats, Ints, Strings
 from linkagekit.comparators._base import Features, Measure, TableComparator
 from linkagekit.comparators._frequency import Counts
-from linkagekit.comparators._scales import OTHER_COLUMN, Grader, NameScale, Scale, choose_scale
+from linkagekit.comparators._grading import Grader, Scale
+from linkagekit.comparators._name_scale import OTHER_COLUMN, NameScale
+from linkagekit.comparators._scales import choose_scale
 from linkagekit.errors import InputError
 from linkagekit.records._kinds import NUMBER_KINDS, check_fields
 from linkagekit.records._placeholders import find_placeholders

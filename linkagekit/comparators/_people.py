@@ -10,7 +10,7 @@ from linkagekit._strings._measures import edit_distances
 from linkagekit._strings._names import split_suffix
 from linkagekit._support import Ints
 from linkagekit.comparators._base import Features, Measure, TableComparator, compare_values, flag
-from linkagekit.comparators._scales import nickname_test
+from linkagekit.comparators._name_scale import nickname_test
 from linkagekit.records._dates import is_valid
 from linkagekit.records._normalise import parse_number
 from linkagekit.records._tables import Tables
