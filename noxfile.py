@@ -37,7 +37,12 @@ def core(session):
 
 @nox.session
 def docs(session):
-    """Build the manual with warnings as errors, and run its examples."""
+    """Build the manual with warnings as errors; run its examples, the notebook and a script."""
     session.install("-e", f".[{EXTRAS},docs]")
-    for builder in ("html", "doctest"):
-        session.run("sphinx-build", "-qW", "-b", builder, "docs", f"docs/_build/{builder}")
+    # Start afresh, as Sphinx would keep old plots and not repeat old warnings.
+    for folder in ("docs/_build", "docs/generated"):
+        shutil.rmtree(folder, ignore_errors=True)
+    for builder in ("html", "doctest"):  # -M shares the parsed pages, so plots are drawn once
+        session.run("sphinx-build", "-M", builder, "docs", "docs/_build", "-W")
+    session.run("jupyter", "execute", "examples/tour.ipynb")
+    session.run("python", "examples/link_files.py", "--output", f"{session.create_tmp()}/links.csv")
