@@ -93,7 +93,7 @@ class ActiveLearner:
 
     @property
     def labels(self) -> pd.Series:
-        """Every answer so far: ``"match"``, ``"non-match"`` or ``"unsure"``."""
+        """Every answer so far, as ``"match"``, ``"non-match"`` or ``"unsure"``."""
         pairs = self._job.pairs(*unpack_keys(np.array([*self._answers], np.int64)))
         return pd.Series([*self._answers.values()], pairs, object, "label")
 

@@ -52,7 +52,7 @@ class Validation:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        """A row a repeat: its folds' summed confusion matrix, and every measure."""
+        """A row a repeat, with its folds' summed confusion matrix, and every measure."""
         rows = [_measures(scores, self.relevant.to_numpy()) for scores in self.scores.to_numpy().T]
         return pd.DataFrame(rows, index=self.scores.columns)
 
