@@ -98,7 +98,7 @@ def _graded_field(column: str, source: Levels) -> Field:
     if source.fields_[column] == "given_name":
         ceilings[0] = 0.25
     return Field(
-        column,
+        str(column),
         names,
         np.array([*start.values()]),
         related=related / related.sum() if related.any() else None,
@@ -137,14 +137,15 @@ def _binned_field(name: str, values: Floats, random: Floats | None) -> Field:
 def describe(features: Features, context: Context | None) -> list[Field]:
     """Make a field of each column that ``Levels`` graded, and of each other feature."""
     sources = levels_in(context.comparator if context else None)
+    columns = {str(column): column for column in sources}  # features are named with text
     random = None if context is None else context.random_features
     by_chance = None if random is None else as_features(random)
     graded = [n.removesuffix(LEVEL) for n in features if n.endswith(LEVEL)]
     graded = [column for column in graded if column + CHANCE in features]
     fields = []
     for column in graded:
-        if column in sources:
-            fields.append(_graded_field(column, sources[column]))
+        if column in columns:
+            fields.append(_graded_field(columns[column], sources[columns[column]]))
         else:
             size = int(np.nanmax(features[column + LEVEL], initial=1)) + 1
             fields.append(Field(column, [*map(str, range(size))], _rising(size)))

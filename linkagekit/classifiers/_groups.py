@@ -27,7 +27,7 @@ def learn_lifts(
     ):
         share = matches / np.maximum(np.bincount(records, matches), 1)[records]
         for column, levels in levels_in(context.comparator).items():
-            name, sizes = column + GROUPS[side], levels.statistics_[column].group_sizes[side]
+            name, sizes = f"{column}{GROUPS[side]}", levels.statistics_[column].group_sizes[side]
             if name in features and size and sizes.any():
                 found = np.bincount(features[name].astype(int) + 1, share, len(sizes) + 1)[1:]
                 # The pairs may come from a sample of the records that the comparator counted.

@@ -25,7 +25,10 @@ def explain_pair(
     """Tabulate one pair's evidence. ``log_odds`` is its final figure, if it was kept."""
     tables, features = comparison.tables, comparison(i, j)
     rows: dict[str, dict[str, Any]] = {
-        column: {"left": tables.left[column].iloc[i[0]], "right": tables.right[column].iloc[j[0]]}
+        str(column): {
+            "left": tables.left[column].iloc[i[0]],
+            "right": tables.right[column].iloc[j[0]],
+        }
         for column in model.fields
     }
     if not weighs_evidence(model.classifier) or prior is None:

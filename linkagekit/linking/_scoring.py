@@ -50,7 +50,7 @@ class Comparison:
         self.tables = tables
         self.graded: dict[str, GradedField] = {}
         if isinstance(comparator, Levels) and is_built_in(comparator, TableComparator, "compare"):
-            self.graded = comparator._graded(tables)
+            self.graded = {str(c): field for c, field in comparator._graded(tables).items()}
         else:
             self._measure = measure_of(comparator, tables)
 
