@@ -16,6 +16,17 @@ from linkagekit.comparators._grading import Grader, Scale, _begins, _codes, _edi
 from linkagekit.records._pairs import pair_keys
 
 OTHER_COLUMN = "in another name column"
+_OFTEN = 0.1
+
+
+def _word_sets(values: Strings) -> Ints:
+    return _codes([" ".join(sorted(value.split())) for value in values])
+
+
+def often_reordered(values: Strings) -> bool:
+    """Tell whether full names are written both ways, as Ann Lee and Lee, Ann."""
+    sets = _word_sets(values)
+    return bool((np.bincount(sets)[sets] > 1).sum() > _OFTEN * len(values))
 
 
 def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
@@ -32,6 +43,8 @@ def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
 @dataclass(frozen=True)
 class NameScale(Scale):
     nicknames: bool
+    any_order: bool = False
+    """Whether the same words in another order count as equal."""
 
     @property
     def levels(self) -> dict[str, float]:
@@ -62,6 +75,7 @@ class NameScale(Scale):
             ends[:, k] = long[0], long[-1]
         head, tail = _codes(ends.ravel()).reshape(2, -1)
         is_nickname = nickname_test(values)
+        sets = _word_sets(values) if self.any_order else None
         listed = pd.Index(values, dtype=object).isin(nickname_table() if self.nicknames else ())
         parts = np.column_stack([initial, head, tail, listed]).astype(np.int32)
 
@@ -94,6 +108,8 @@ class NameScale(Scale):
             close[listed] |= is_nickname(a[listed], b[listed])
             close = np.flatnonzero(close)
             level[close] = per_distinct_pair(a[close], b[close], grade_close)
+            if sets is not None:
+                level[sets[a] == sets[b]] = list(self.levels).index("equal")
             return level
 
         return grade

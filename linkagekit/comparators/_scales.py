@@ -12,7 +12,7 @@ from linkagekit._strings._ngrams import cosines, inverse_frequencies, trigram_co
 from linkagekit._support import Floats, Ints, Strings
 from linkagekit.comparators._base import per_distinct_pair
 from linkagekit.comparators._grading import Grader, Scale, _begins, _codes, _edits
-from linkagekit.comparators._name_scale import NameScale
+from linkagekit.comparators._name_scale import NameScale, often_reordered
 from linkagekit.records._kinds import DATE_KINDS, NAME_KINDS, NUMBER_KINDS
 from linkagekit.records._normalise import parse_number
 
@@ -175,7 +175,7 @@ def _unit(values: Strings, counts: Ints) -> float:
 
 def choose_scale(kind: str, values: Strings, counts: Ints, dedupe: bool) -> Scale:
     if kind in NAME_KINDS:
-        return NameScale(nicknames=kind != "surname")
+        return NameScale(kind != "surname", any_order=kind == "name" and often_reordered(values))
     if kind in NUMBER_KINDS:
         return NumberScale(_unit(values, counts), signed=not dedupe)
     if kind in DATE_KINDS:
