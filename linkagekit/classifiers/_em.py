@@ -5,10 +5,10 @@ import pandas as pd
 
 from linkagekit._clustering import average_linkage
 from linkagekit._competition import to_odds
-from linkagekit._support import Floats, Ints, warn
+from linkagekit._support import Bools, Floats, Ints, warn
 from linkagekit.classifiers._classes import LookAlikeClass, Ratios, learn_classes, starting_classes
 from linkagekit.classifiers._context import Context
-from linkagekit.classifiers._evidence import Field
+from linkagekit.classifiers._evidence import Field, Graded
 from linkagekit.classifiers._groups import group_offsets, learn_lifts
 from linkagekit.classifiers._overlap import Estimate, Overlap
 from linkagekit.comparators._base import Features
@@ -34,6 +34,21 @@ def _with_clusters(i: Ints, j: Ints, matches: Floats) -> Floats:
     return np.where((label[i] == label[j]) & (np.bincount(label)[label[i]] >= 3), 1.0, matches)
 
 
+def _check_decisive(
+    fields: list[Field], graded: list[Graded], matches: Floats, unlabelled: Bools
+) -> None:
+    """Say why nothing is linked, if even agreement on everything is not enough."""
+    if matches.max() > 0.5:
+        return
+    levels = (level for level, _ in graded)
+    equal = [x == len(f.m) - 1 for f, x in zip(fields, levels, strict=True) if x.max() >= 0]
+    if count := int(np.all([unlabelled, *equal], axis=0).sum()):
+        warn(
+            f"{count:,} of the pairs agree on every field, but in these tables chance explains "
+            "that as well, so matches can't be told apart. Compare more columns or more records."
+        )
+
+
 def learn(
     features: Features,
     fields: list[Field],
@@ -46,7 +61,9 @@ def learn(
 ) -> tuple[Overlap, list[LookAlikeClass], dict[str, Floats]]:
     """Fit ``fields`` in place; return the overlap, the look-alikes and the values' lifts."""
     graded, starts = [f.read(features) for f in fields], [f.m for f in fields]
-    if all(len(np.unique(level[level >= 0])) < 2 for level, _ in graded):
+    # Such pairs are only the likely ones, and their chances come from the whole tables.
+    by_chance = context is not None and all(field.u is None for field in fields)
+    if not by_chance and all(len(np.unique(level[level >= 0])) < 2 for level, _ in graded):
         warn("Every pair has the same features, so the classes can't be told apart.")
     within = context is not None and context.right_size is None
     i, j = _records(index, within)
@@ -87,4 +104,6 @@ def learn(
                 field.learn_m(graded[k][0], matches, starts[k], doubt)
         if look_alikes and context and not within and step >= _HELD_ROUNDS:
             lifts = learn_lifts(features, context, (i, j), matches)
+    if by_chance:
+        _check_decisive(fields, graded, matches, np.isnan(known))
     return estimate.overlap, classes, lifts

@@ -16,6 +16,7 @@ from linkagekit.records._pairs import pair_keys
 from linkagekit.resolvers import AverageLinkage, ManyToOne, OneToOne, Resolver
 
 CONFIDENT = 0.9
+_MANY_COPIES, _TELLING_FIELDS = 20, 4
 
 
 @dataclass(frozen=True)
@@ -62,6 +63,23 @@ def warn_dropped(resolver: Resolver, lost: int) -> None:
         )
 
 
+def _check_copies(job: Job, label: Ints) -> None:
+    """Warn if many identical records, which lie together in a job, are left mostly apart."""
+    codes = [job.tables.column(column).left for column in job.tables.fields]
+    starts = np.flatnonzero(np.append(True, np.any([c[1:] != c[:-1] for c in codes], axis=0)))
+    sizes = np.diff(starts, append=len(label))
+    many = (sizes >= _MANY_COPIES) & (sizes < len(label))  # fitting warns of a constant table
+    for start, size in zip(starts[many], sizes[many], strict=True):
+        apart = len(np.unique(label[start : start + size]))
+        if 2 * apart > size and sum(c[start] >= 0 for c in codes) >= _TELLING_FIELDS:
+            warn(
+                f"{size:,} records, such as {job.tables.left.index[[start]].tolist()[0]!r}, are "
+                f"identical but lie in {apart:,} clusters, since so many copies make their values "
+                "look common. If they are one entity, call drop_duplicates() first."
+            )
+            return
+
+
 def resolve_clusters(scores: Scores, resolver: Resolver, job: Job) -> pd.Series:
     """Cluster, and number the clusters by their contents, so that row order can't matter."""
     ids, order, series, settled = job.ids[0], job.orders[0], scores.series, scores.settled
@@ -86,4 +104,5 @@ def resolve_clusters(scores: Scores, resolver: Resolver, job: Job) -> pd.Series:
             i, j = np.append(i[kept], first[label]), np.append(j[kept], np.arange(len(ids)))
             weights = np.append(series.to_numpy()[kept], none)
             label = average_linkage(i, j, weights, len(ids), 0, np.append(settled[kept], none))
+    _check_copies(job, label)
     return pd.Series(pd.factorize(label)[0][place], ids, np.int64, "cluster")

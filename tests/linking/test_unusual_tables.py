@@ -1,0 +1,63 @@
+import pandas as pd
+import pytest
+
+import linkagekit as lk
+from linkagekit.errors import LinkagekitWarning
+
+
+@pytest.fixture(scope="module")
+def small():
+    left, right = lk.datasets.population(100, seed=0)
+    truth = lk.metrics.true_pairs(left["entity"], right["entity"])
+    columns = ["first_name", "last_name", "birth_date", "sex", "race"]
+    return left[columns], right[columns], truth
+
+
+def test_column_labels_need_not_be_text(small):
+    kinds = ["given_name", "surname", "date", "sex", "category"]
+    plain, numbered = (
+        lk.link(
+            *(table.set_axis(labels, axis=1) for table in small[:2]),
+            fields=dict(zip(labels, kinds, strict=True)),
+        )
+        for labels in (list("01234"), range(5))
+    )
+    pd.testing.assert_series_equal(numbered.scores, plain.scores)
+    pd.testing.assert_frame_equal(numbered.joined(), plain.joined())
+    pair = plain.links.index[0]
+    pd.testing.assert_frame_equal(numbered.explain(pair), plain.explain(pair))
+
+
+def test_exact_duplicates_alone_draw_no_warning(small):
+    records = small[0].drop_duplicates("last_name").iloc[[0, 1, 2, 3, 4] * 20]
+    assert lk.dedupe(records.reset_index(drop=True)).clusters.nunique() == 5
+
+
+def test_fields_that_cannot_identify_anyone_say_so(small):
+    with pytest.warns(LinkagekitWarning, match="agree on every field"):
+        assert lk.link(*(table[["sex", "race"]] for table in small[:2])).links.empty
+
+
+def test_full_names_link_in_either_order(small):
+    left, right, truth = small
+    left = (left["first_name"] + " " + left["last_name"]).to_frame("name")
+    right = (right["last_name"] + ", " + right["first_name"]).to_frame("name")
+    result = lk.link(left, right)
+    assert lk.metrics.evaluate(result.links, truth).f1 > 0.9
+    assert result.explain(result.links.idxmax()).loc["name", "level"] == "equal"
+
+
+def test_word_order_counts_where_a_column_keeps_to_one(small):
+    names = [*(small[0]["first_name"] + " " + small[0]["last_name"]), "Lee Ryan", "Ryan Lee"]
+    records = pd.DataFrame({"name": names})
+    levels = lk.comparators.Levels().fit(records)
+    pair = pd.MultiIndex.from_tuples([tuple(records.index[-2:])])
+    level = levels.compare(records, None, pair)["name_level"].item()
+    assert list(levels.levels_["name"])[int(level)] == "a word in common"
+
+
+def test_a_flood_of_copies_is_not_left_apart_in_silence(small):
+    records = small[0].iloc[[*range(len(small[0])), *[0] * 100]].reset_index(drop=True)
+    with pytest.warns(LinkagekitWarning) as caught:
+        lk.dedupe(records)
+    assert any("101 records" in str(warning.message) for warning in caught)
