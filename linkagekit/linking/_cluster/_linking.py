@@ -19,8 +19,9 @@ from linkagekit.linking._cluster._settling import SCORED, settle
 from linkagekit.linking._cluster._tables import Layout, Spread, piece_of
 from linkagekit.linking._cluster._tasks import Cluster, Frame, each, empty, partitions_for
 from linkagekit.linking._model import Model
+from linkagekit.linking._resolving import CONFIDENT, warn_dropped
 from linkagekit.linking._scoring import Comparison, score_pairs, weighs_evidence
-from linkagekit.resolvers import ManyToMany, Resolver
+from linkagekit.resolvers import ManyToMany, ManyToOne, Resolver
 
 if TYPE_CHECKING:
     from linkagekit.linking._linker import Linker
@@ -50,8 +51,9 @@ def _scored(
     chunks = (slice(start, start + CHUNK) for start in range(0, len(i), CHUNK))
     parts = [score_pairs(comparison, model.classifier, i[k], j[k], floor) for k in chunks]
     i, j, scores = map(np.concatenate, zip(*parts, strict=True))
-    rows = left["row"].to_numpy()[i], np.unique(pairs["j"].to_numpy())[j]
-    return pd.DataFrame({"i": rows[0], "j": rows[1], "log_odds": scores.astype(float)})
+    return pd.DataFrame(
+        {"i": piece.rows[0][i], "j": piece.rows[1][j], "log_odds": scores.astype(float)}
+    )
 
 
 def _named(
@@ -108,7 +110,14 @@ def link_spread(
     meta = empty({"left": left, "right": right, "score": float})
     shared = cluster.share(spread.layout), cluster.share(model)
     scores = cluster.hold(each(_named, meta, *joined, *shared, min_score), "Naming")
-    resolver = cluster.share(linker.resolver or ManyToMany())
-    links = cluster.hold(each(_resolved, meta, scores, resolver), "Resolving")
+    resolver = linker.resolver or ManyToMany()
+    links = cluster.hold(each(_resolved, meta, scores, cluster.share(resolver)), "Resolving")
+    if isinstance(resolver, ManyToOne):
+        least = max(CONFIDENT, resolver.threshold)
+        found, kept = (
+            sum(cluster.collect(frame, lambda part: (part["score"] > least).sum()))
+            for frame in (scores, links)
+        )
+        warn_dropped(resolver, found - kept)
     result = DistributedLinkage(links, scores, count, dict(model.fields), dict(linker.set_aside_))
     return result if output is None else write_folder(cluster, result, output)

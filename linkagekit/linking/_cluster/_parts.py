@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
+from linkagekit._support import check_share
 from linkagekit.blockers import Automatic, Exact, Union
 from linkagekit.blockers._keys import key_columns
 from linkagekit.comparators import Rivals
@@ -63,7 +64,9 @@ def check_comparator(comparator: Any) -> None:
 
 
 def check_resolver(resolver: Any) -> None:
-    if resolver is not None and type(resolver) not in (ManyToMany, ManyToOne):
+    if type(resolver) in (ManyToMany, ManyToOne):
+        check_share(resolver.threshold, "threshold")
+    elif resolver is not None:
         raise InputError(
             f"{resolver!r} needs all the scores at once, so it can't run on a cluster. Use "
             "ManyToMany() or ManyToOne(); the default model already makes pairs compete."

@@ -98,7 +98,7 @@ class Piece(Tables):
         fields: Mapping[str, str] | None = None,
     ):
         super().__init__(layout.records(left), layout.records(right), fields)
-        self._written = layout.written
+        self.rows, self._written = (left["row"].to_numpy(), right["row"].to_numpy()), layout.written
 
     @classmethod
     def of_one(cls, layout: Layout, stored: pd.DataFrame, side: int) -> "Piece":
@@ -203,6 +203,8 @@ def piece_of(
     layout: Layout, fields: Mapping[str, str], pairs: pd.DataFrame, left: pd.DataFrame
 ) -> tuple[Piece, Ints, Ints]:
     """Turn partitions from `Spread.with_records` into tables, and the pairs' rows in them."""
-    _, first, j = np.unique(pairs["j"].to_numpy(), return_index=True, return_inverse=True)
+    j, right = pd.factorize(pairs["j"], sort=True)
+    first = np.empty(len(right), np.int64)
+    first[j] = np.arange(len(j))
     i = pd.Index(left["row"]).get_indexer(pairs["i"])
-    return Piece(layout, left, pairs.take(first), fields), i, j
+    return Piece(layout, left, pairs.take(first).rename(columns={"j": "row"}), fields), i, j

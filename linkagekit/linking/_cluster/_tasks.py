@@ -18,6 +18,7 @@ Frame: TypeAlias = Any
 """A Dask DataFrame."""
 
 _FAN_IN = 8
+_FEW_PARTITIONS = 12
 
 
 def empty(dtypes: Mapping[str, Any]) -> pd.DataFrame:
@@ -34,7 +35,7 @@ def each(function: Callable[..., pd.DataFrame], meta: pd.DataFrame, *arguments: 
 def shuffle(frame: Frame, column: str, partitions: int) -> Frame:
     """Bring equal values together. One value lands at the same place in every frame."""
     # Peer-to-peer shuffles run in constant memory, but are slow to start.
-    method = "p2p" if max(partitions, frame.npartitions) > _FAN_IN else "tasks"
+    method = "p2p" if max(partitions, frame.npartitions) > _FEW_PARTITIONS else "tasks"
     return frame.shuffle(column, npartitions=partitions, ignore_index=True, shuffle_method=method)
 
 
@@ -59,6 +60,9 @@ class Cluster:
 
     def hold(self, frame: Frame, doing: str) -> Frame:
         """Compute a frame and leave it on the workers, which spill to disk what does not fit."""
+        # Kept alive until it has run: a scheduler in this process shares Dask's weak cache of
+        # expressions, and fails if one is freed while it is looking there.
+        frame = frame.optimize()
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")  # a model, or pandas tables
             held = self.client.persist(frame)

@@ -1,0 +1,349 @@
+"""Linking and experiments on a real cluster: two worker processes on the loopback interface."""
+
+import os
+import shutil
+import signal
+from copy import copy
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from pandas.testing import assert_frame_equal, assert_series_equal
+
+import linkagekit as lk
+from linkagekit._storage._archive import save_object
+from linkagekit.blockers import Automatic, Exact, Prefix, Soundex, Union
+from linkagekit.classifiers import _overlap
+from linkagekit.errors import FileFormatError, InputError, MissingColumnError, TooManyPairsError
+from linkagekit.linking import DistributedLinkage
+from linkagekit.linking._cluster import _blocking, _frequencies, _settling, _tables, _tasks
+
+distributed = pytest.importorskip("distributed")
+dd = pytest.importorskip("dask.dataframe")
+
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "linkage-v1"
+RULES = Union(
+    Exact("birth_date"),
+    Exact(Soundex("last_name"), Prefix("first_name", 2)),
+    Exact("last_name", max_block=4),
+)
+
+
+@pytest.fixture(scope="module")
+def client():
+    with (
+        distributed.LocalCluster(
+            n_workers=2,
+            threads_per_worker=1,
+            host="127.0.0.1",
+            dashboard_address=None,
+            scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
+        ) as cluster,
+        distributed.Client(cluster) as client,
+    ):
+        yield client
+
+
+@pytest.fixture(autouse=True)
+def several_partitions(monkeypatch):
+    monkeypatch.setattr(_tables, "ROWS", 600)
+    monkeypatch.setattr(_blocking, "KEYS", 10_000)
+
+
+@pytest.fixture
+def few_rounds(monkeypatch):
+    """Saves time. One process and the cluster read the same constant."""
+    monkeypatch.setattr(_overlap, "SETTLING_ROUNDS", 3)
+
+
+@pytest.fixture(scope="module")
+def people():
+    """Damaged tables with duplicates, so that pairs compete, and their true pairs."""
+    left, right = lk.datasets.population(1000, seed=3)
+    right = pd.concat([right, right[:80].rename(index="copy of {}".format)])
+    truth = lk.metrics.true_pairs(left.pop("entity"), right.pop("entity"))
+    profile = [entry for entry in lk.corruptors.default_profile() if hasattr(entry[0], "corrupt")]
+    left = lk.corruptors.corrupt(left, rate=0.3, seed=0, profile=profile).records
+    left.iloc[:30, left.columns.get_loc("first_name")] = "UNKNOWN"
+    return left, right, truth
+
+
+@pytest.fixture(scope="module")
+def linker(people):
+    return lk.Linker(blocker=RULES).fit(*people[:2])
+
+
+def series(frame):
+    return frame.compute().set_index(["left", "right"])["score"]
+
+
+def assert_same(spread, local):
+    assert spread.candidates == local.candidates
+    for name in ("links", "scores"):
+        got, wanted = series(getattr(spread, name)), getattr(local, name)
+        assert sorted(got.index) == sorted(wanted.index)
+        np.testing.assert_allclose([got[pair] for pair in wanted.index], wanted, rtol=1e-6)
+
+
+def test_no_settings(client, people, few_rounds):
+    left, right, truth = people
+    before = left.copy()
+    result = lk.link(left, right.assign(note="x"), client=client)
+    assert lk.metrics.evaluate(series(result.links), truth).f1 > 0.97
+    assert result.fields == lk.records.infer_fields(left, right)
+    assert result.set_aside == {"note": "in one table only"}
+    assert_frame_equal(left, before)
+
+
+def test_a_fit_on_the_cluster_sees_the_whole_tables(client, people, monkeypatch):
+    monkeypatch.setattr("linkagekit.linking._cluster._fitting.SURVEYED", 600)
+    left, right, _ = people
+    blocker = Automatic("first_name", "last_name", pairs_per_record=3, neighbours=0)
+    local = lk.Linker(blocker=blocker).fit(left, right)
+    spread = lk.Linker(blocker=blocker).fit(left, right, client=client)
+    assert repr(spread.blocker_.blocker_) == repr(local.blocker_.blocker_)
+    assert spread.comparator_.placeholders_ == {"first_name": ["unknown"]}
+    for column, wanted in local.comparator_.statistics_.items():
+        got = spread.comparator_.statistics_[column]
+        assert got.rows == wanted.rows
+        assert got.counts.values.tolist() == wanted.counts.values.tolist()
+        assert got.counts.counts.tolist() == wanted.counts.counts.tolist()
+        assert got.neighbours.tolist() == wanted.neighbours.tolist()
+        np.testing.assert_allclose(
+            spread.classifier_.m_[column], local.classifier_.m_[column], atol=1e-3
+        )
+
+
+def test_only_the_commonest_values_are_fetched(client, people, monkeypatch):
+    monkeypatch.setattr(_frequencies, "MOST_VALUES", 150)
+    left, right, _ = people
+    spread = _tables.Spread(_tasks.Cluster(client, False), (left, right), None, None, ["household"])
+    found = _frequencies.whole_statistics(spread, {"household": "code"})["household"]
+    counts = pd.concat([left["household"], right["household"]]).value_counts()
+    common = counts[counts > counts.iloc[150]]
+    assert 0 < len(common) <= 150
+    assert dict(zip(found.counts.values, found.counts.counts, strict=True)) == common.to_dict()
+    assert found.counts.floor == counts.iloc[150]
+    assert found.rows == pytest.approx(counts.sum(), rel=0.15)
+
+
+def test_parquet_in_and_out_with_a_worker_killed(client, people, linker, tmp_path, monkeypatch):
+    left, right, _ = people
+    for name, table in (("left", left), ("right", right)):
+        dd.from_pandas(table.reset_index(), 3).to_parquet(tmp_path / name, write_index=False)
+    monkeypatch.setattr(_settling, "PAIRS", 600)
+    monkeypatch.setattr(_overlap, "SETTLING_ROUNDS", 6)
+    monkeypatch.setattr(_tasks, "_FEW_PARTITIONS", 1)  # shuffle as a large job does
+    wait, killed = _tasks.Cluster._wait, []
+
+    def kill_a_holder(self, futures, doing):
+        wait(self, futures, doing)
+        if doing == "Competing, round 2":
+            (holder, *_), *_ = client.who_has(futures).values()
+            killed.append(client.run(os.getpid, workers=[holder])[holder])
+            os.kill(killed[0], getattr(signal, "SIGKILL", signal.SIGTERM))
+
+    monkeypatch.setattr(_tasks.Cluster, "_wait", kill_a_holder)
+    output = tmp_path / "linked"
+    result = linker.link(
+        tmp_path / "left", str(tmp_path / "right"), client=client, id="id", output=output
+    )
+    client.wait_for_workers(2)
+    assert killed[0] not in client.run(os.getpid).values()
+    local = linker.link(left, right)
+    assert local.scores.between(0.02, 0.98).sum() > 3
+    assert_same(result, local)
+    assert len(pd.read_parquet(output / "links")) == len(local.links)
+    assert sorted(path.name for path in tmp_path.iterdir()) == ["left", "linked", "right"]
+
+
+def test_a_wrong_prior_is_estimated_again(client, people, linker, few_rounds):
+    left, right, _ = people
+    doubting = replace(linker, compete=False)
+    doubting.model_ = replace(linker.model_, classifier=copy(linker.classifier_))
+    doubting.classifier_.matched_share_, doubting.set_aside_ = 1e-6, {}
+    frames = dd.from_pandas(left, 3), dd.from_pandas(right, 2)
+    assert_same(doubting.link(*frames, client=client), doubting.link(left, right))
+
+
+def test_labels_renamed_columns_and_many_to_one(client, people, few_rounds, monkeypatch):
+    monkeypatch.setattr(_blocking, "PAIRS", 1000)  # so that blocks are paired bit by bit
+    left, right, truth = people
+    right = right.rename(columns={"last_name": "surname"})
+    options = {"columns": {"last_name": "surname"}, "resolver": lk.resolvers.ManyToOne()}
+    linker = lk.Linker(blocker=RULES, **options)
+    linker.fit(left, right, labels=pd.Series(True, truth[:200]))
+    assert linker.model_.adjustment is not None
+    with pytest.warns(lk.errors.LinkagekitWarning, match="dropped") as caught:
+        assert_same(linker.link(left, right, client=client), linker.link(left, right))
+    assert str(caught[0].message) == str(caught[1].message)
+
+
+def test_a_supervised_model_and_a_comparator_of_ones_own(client, people):
+    class SameHome:
+        def compare(self, left, right, pairs):
+            a, b = (
+                t["household"].loc[pairs.get_level_values(k)] for k, t in enumerate((left, right))
+            )
+            return pd.DataFrame({"home": a.to_numpy() == b.to_numpy()}, pairs)
+
+    left, right, truth = people
+    pairs = RULES.pairs(left, right)
+    linker = lk.Linker(
+        blocker=RULES,
+        comparator=[lk.comparators.classic(), SameHome()],
+        classifier=lk.classifiers.RandomForest(n_estimators=5, max_features=5),
+    ).fit(left, right, labels=pd.Series(pairs.isin(truth), pairs))
+    assert_same(linker.link(left, right, client=client), linker.link(left, right))
+
+
+def test_formats_are_read_from_whole_columns(client, monkeypatch, few_rounds):
+    """One row shows that the month comes first and that a comma marks decimals."""
+    monkeypatch.setattr(_tables, "ROWS", 4)
+    days, amounts = [*range(2, 12), 25], [f"{k},500" for k in range(1, 11)] + ["0,25"]
+    left = pd.DataFrame({"born": [f"01/{day:02}/1980" for day in days], "amount": amounts})
+    right = pd.DataFrame(
+        {
+            "born": pd.to_datetime([f"1980-01-{day:02}" for day in days]),
+            "amount": [float(text.replace(",", ".")) for text in amounts],
+        }
+    )
+    fields = {"born": "date", "amount": "number"}
+    linker = lk.Linker(fields=fields, blocker=Exact("born", "amount"), min_score=0)
+    with pytest.warns(lk.errors.LinkagekitWarning, match="same features"):
+        linker.fit(left, right)
+    result = linker.link(left.astype("category"), right, client=client)
+    assert sorted(series(result.scores).index) == [(k, k) for k in range(11)]
+
+
+def test_an_empty_table_gives_empty_links(client, people, linker, tmp_path, few_rounds):
+    left, right, _ = people
+    result = linker.link(left[:0], right[:50], client=client, output=tmp_path / "out")
+    assert result.candidates == 0
+    assert result.links.compute().shape == (0, 3)
+    with pytest.raises(InputError, match="empty"):
+        lk.link(left[:0], right[:50], client=client)
+
+
+def test_a_runaway_block_is_refused_as_in_one_process(client, people):
+    left, right, _ = people
+    linker = lk.Linker(blocker=Union(Exact("last_name"), Exact("sex"), max_pairs=100_000))
+    messages = []
+    for options in ({}, {"client": client}):
+        with pytest.raises(TooManyPairsError, match="The key '[mf]' alone") as caught:
+            linker.fit(left, right, **options)
+        messages.append(str(caught.value))
+    assert messages[0] == messages[1]
+
+
+def test_bad_tables(client, people, linker, tmp_path):
+    left, right, _ = people
+    restarting = dd.from_pandas(left, 2).reset_index(drop=True)
+    (tmp_path / "a.csv").write_text("a,b\n1,2\n")
+    for table, options, error, message in [
+        (restarting, {}, InputError, r"The id \d+ occurs more than once in the left table"),
+        (left, {"id": "key"}, MissingColumnError, "No column 'key' in the left table"),
+        (left.drop(columns="sex"), {}, MissingColumnError, "No column 'sex' in the left table"),
+        (tmp_path / "absent", {}, InputError, "there is no"),
+        (tmp_path / "a.csv", {}, FileFormatError, "Parquet"),
+        ([1, 2], {}, InputError, "must be a DataFrame"),
+    ]:
+        with pytest.raises(error, match=message):
+            linker.link(table, right, client=client, **options)
+
+
+class Mine:
+    def pairs(self, left, right=None):
+        return pd.MultiIndex.from_product([left.index, right.index])
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"blocker": Automatic(neighbours=5)}, r"Automatic\(neighbours=0\)"),
+        ({"blocker": [Exact("sex"), Mine()]}, "Mine.*needs whole tables"),
+        ({"blocker": Exact(lambda table: table["sex"])}, "as a column"),
+        ({"comparator": lk.comparators.classic()}, "Fit without client="),
+        ({"classifier": lk.classifiers.RandomForest()}, "needs labels"),
+        ({"resolver": lk.resolvers.OneToOne()}, "ManyToOne"),
+        ({"labels": pd.Series({("a", "b"): True})}, "Fit without client="),
+        ({"decisions": pd.Series({("a", "b"): True})}, "Link without them"),
+        ({"output": Path(__file__).parent}, "it exists"),
+        ({"output": Path(__file__).parent / "no" / "such"}, "Create it"),
+        ({"output": "memory://links"}, "path of a folder"),
+        ({"min_score": 2}, "min_score"),
+        ({"client": 4}, "must be a dask.distributed.Client"),
+    ],
+)
+def test_refusals_come_before_the_tables_are_read(client, options, message):
+    with pytest.raises(InputError, match=message):
+        lk.link("no such table", "nor this", **{"client": client, **options})
+
+
+def test_fitted_parts_that_need_whole_tables_are_refused(client, people):
+    left, right = (table[:300] for table in people[:2])
+    with pytest.raises(InputError, match="NearestNeighbours.*fit again"):
+        lk.Linker().fit(left, right).link(left, right, client=client)
+    rivals = lk.Linker(blocker=RULES, comparator=[lk.comparators.Rivals()]).fit(left, right)
+    with pytest.raises(InputError, match="Rivals"):
+        rivals.link(left, right, client=client)
+    for dedupe in (lk.dedupe, lk.Linker().fit):
+        with pytest.raises(InputError, match="De-duplication"):
+            dedupe(left, client=client)
+
+
+def test_what_needs_a_client_says_so(people):
+    left, right, _ = people
+    for table, options in [(dd.from_pandas(left, 2), {}), (left, {"output": "x"}), ("x", {})]:
+        with pytest.raises(InputError, match="client="):
+            lk.link(table, right, **options)
+
+
+def test_a_failed_write_leaves_nothing(client, people, linker, tmp_path, monkeypatch, few_rounds):
+    def full(*arguments, **options):
+        assert len(list(tmp_path.glob("*/*/*.parquet"))) == 2
+        raise OSError("No space left on device")
+
+    monkeypatch.setattr("linkagekit.linking._cluster._result.save_object", full)
+    with pytest.raises(OSError, match="No space"):
+        linker.link(people[0][:100], people[1][:100], client=client, output=tmp_path / "out")
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_folder_of_version_1_loads(tmp_path):
+    result = DistributedLinkage.load(FIXTURE)
+    assert (result.candidates, result.fields["last_name"]) == (78, "surname")
+    links = series(result.links)
+    assert len(links) == 26
+    assert_series_equal(links, series(result.scores).loc[lambda scores: scores >= 0.5])
+    folder = shutil.copytree(FIXTURE, tmp_path / "copy")
+    (folder / "links" / "part-000001.parquet").unlink()
+    with pytest.raises(FileFormatError, match="part-000001.parquet is gone"):
+        DistributedLinkage.load(folder)
+    save_object({}, folder / "linkage.lk", format="linkage folder", version=2)
+    with pytest.raises(FileFormatError, match="newer"):
+        DistributedLinkage.load(folder)
+
+
+@pytest.mark.parametrize(
+    "design",
+    [
+        {
+            "train_sizes": [100],
+            "classifiers": {"forest": lk.classifiers.RandomForest(n_estimators=5, max_features=5)},
+        },
+        {"linkers": {"rules": lk.Linker(blocker=RULES)}},
+    ],
+)
+def test_an_experiment_gives_the_same_results_on_workers(client, design, tmp_path):
+    left, right = lk.datasets.population(400, seed=0)
+    experiment = lk.Experiment(left, right, entity="entity", rates=[0.3, 0.6], n_jobs=1, **design)
+    with distributed.get_task_stream(client) as stream:
+        spread = experiment.run(tmp_path / "cells", client=client)
+    assert len(stream.data) >= 2
+    local = experiment.run()
+    timed = [column for column in local.table if "seconds" in column]
+    assert_frame_equal(spread.table.drop(columns=timed), local.table.drop(columns=timed))
+    assert_frame_equal(spread.predictions, local.predictions)
