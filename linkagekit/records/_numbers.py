@@ -12,12 +12,13 @@ _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*((?!\1)[.,]\d+)?
 _EITHER = re.compile(r"[-+]?[1-9]\d{0,2}[,.]\d{3}", re.ASCII)
 _NORMAL = re.compile(r"0|-?[1-9]\d{0,29}|-?(0|[1-9]\d{0,29})\.\d*[1-9]", re.ASCII)
 _SIGNS = str.maketrans({"\N{MINUS SIGN}": "-", "\N{RIGHT SINGLE QUOTATION MARK}": "'"})
+_CURRENCY = "$€£¥₹ "
 _EVIDENCE = 1000
 
 
 def plain_number(text: str, decimal: str = ".") -> str | None:
     """Write a number as Python reads it, or None. ``decimal`` settles 1,234 and 1.234."""
-    text = fold(text if text.isascii() else text.translate(_SIGNS))
+    text = fold(text if text.isascii() else text.translate(_SIGNS)).strip(_CURRENCY)
     grouped = _GROUPED.fullmatch(text)
     if grouped and (grouped[1] != decimal or grouped[2] or grouped[3]):
         text = text.replace(grouped[1], "")
@@ -35,7 +36,7 @@ def decimal_mark(texts: Iterable[str]) -> tuple[str, str | None]:
     votes = {".": 0, ",": 0}
     doubtful: dict[str, str] = {}
     whole = False
-    for text in texts:
+    for text in (text.strip(_CURRENCY) for text in texts):
         if "," not in text and "." not in text:
             whole = whole or text.isdigit()
         elif _EITHER.fullmatch(text):

@@ -90,6 +90,11 @@ def test_the_decimal_mark_is_decided_per_column(values, expected):
     assert seen(values, "number") == expected
 
 
+def test_a_currency_sign_is_dropped():
+    assert seen(["$49.10", "$1,200.00"], "number") == ["49.1", "1200"]
+    assert seen(["49,10 €", "1.200 €"], "number") == ["49.1", "1200"]
+
+
 def test_a_doubtful_decimal_mark_is_reported():
     with pytest.warns(LinkagekitWarning, match="'1.234'.*decimal="):
         assert seen(["1.234", "950"], "number") == ["1.234", "950"]
