@@ -90,5 +90,7 @@ def merge_clusters(scores: object, labels: pd.Series, ids: object, band: Band | 
     pairs, values, verdicts = pairs[once], np.nan_to_num(values[once]), verdicts[once]
     i, j = (row_positions(ids, pairs, level, "table") for level in (0, 1))
     check_consistent(i, j, verdicts, ids)
-    first = average_linkage(i, j, values, len(ids), THRESHOLD if band is None else 0.5, settled=verdicts)
+    first = average_linkage(
+        i, j, values, len(ids), THRESHOLD if band is None else 0.5, settled=verdicts
+    )
     return pd.Series(pd.factorize(first)[0], index=ids, name="cluster")

@@ -122,11 +122,11 @@ def test_from_a_sample_through_sheets_to_a_guarantee_and_links(fill):
 
     sample = draw_sample(scores, 400, seed=0)
     files = [reviewed("sample.csv", pairs={"sample": sample})]
-    targets = {"ppv": 0.95, "recall": 0.95, "confidence": 0.95, "design": sample}
+    targets = {"ppv": 0.98, "recall": 0.98, "confidence": 0.95, "design": sample}
     band = fit_thresholds(scores, read_decisions(files), **targets)
     direct = fit_thresholds(scores, truth.loc[sample.pairs], **targets)
     assert (band.lower, band.upper) == (direct.lower, direct.upper)
 
     files.append(reviewed("band.csv", band=band))
     right = truth.loc[read_decisions(files).links(scores, band=band).index]
-    assert min(right.mean(), right.sum() / truth.sum()) >= 0.95
+    assert min(right.mean(), right.sum() / truth.sum()) >= 0.98
