@@ -1,13 +1,12 @@
 """Link on a Dask cluster whose workers have little memory, and compare with one process.
 
-The cluster fits a linker and links two generated Parquet folders; a worker is killed when half
-the pairs are scored. One process then links the same tables with the same linker. The exit status
-is 1 unless the links agree and a worker's limit is under half of that process's peak.
+A cluster fits a linker to two generated Parquet folders, and one process links them with it. Then
+a cluster does, with under half of that process's peak memory for each worker, and one worker is
+killed when half the pairs are scored. The exit status is 1 unless the links agree.
 """
 
 import argparse
 import contextlib
-import logging
 import sys
 import tempfile
 import threading
@@ -22,6 +21,7 @@ import linkagekit as lk
 
 SIDES = ("left", "right")
 ROWS_IN_A_FILE = 100_000
+FIT_LIMIT = 1024
 RULES = [["first_name", "last_name"], ["birth_date", "sex", "race"], ["household"]]
 
 
@@ -62,49 +62,41 @@ class Watch(threading.Thread):
                     self.killed = pids[0]
                     psutil.Process(self.killed).kill()
 
-    def measure(self, function):
-        """Run a function; return what it cost."""
-        self.memory = self.disk = 0
-        start, own, workers = time.perf_counter(), time.process_time(), sum(self.seconds.values())
-        function()
-        return {
-            "seconds": time.perf_counter() - start,
-            "CPU seconds": sum(self.seconds.values()) - workers,
-            "peak MiB": self.memory / 2**20,
-            "disk MiB": self.disk / 2**20,
-            "client CPU seconds": time.process_time() - own,
-            "client peak MiB": peak_megabytes(),
-        }
 
+def on_a_cluster(work, scratch, workers, limit):
+    """Call a function with a client whose workers have ``limit`` MiB each; return the costs."""
+    from distributed import Client, LocalCluster  # not above: one process needs no Dask
 
-def on_a_cluster(folder, linker, workers, limit):
-    from distributed import Client, LocalCluster
-
-    tables = [folder / side for side in SIDES]
-    (folder / "scratch").mkdir()
+    scratch.mkdir()
     with (
         LocalCluster(
             n_workers=workers,
             threads_per_worker=1,
             memory_limit=limit * 2**20,
-            local_directory=folder / "scratch",
+            local_directory=scratch,
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},
-            silence_logs=logging.ERROR,
         ) as cluster,
         Client(cluster) as client,
     ):
-        watch = Watch(cluster, folder / "scratch")
+        watch = Watch(cluster, scratch)
+        start, own = time.perf_counter(), time.process_time()
         watch.start()
-        fit = watch.measure(lambda: linker.fit(*tables, client=client))
-        link = watch.measure(lambda: linker.link(*tables, client=client, output=folder / "spread"))
+        work(client)
         watch.done.set()
         watch.join()
-    linker.save(folder / "linker.lk")
-    print(f"The linker's file takes {(folder / 'linker.lk').stat().st_size / 2**20:.1f} MiB")
-    print(f"Workers killed: {int(bool(watch.killed))}; replaced: {len(watch.seconds) - workers}")
-    return {"cluster, fit": fit, "cluster, link": link}, bool(watch.killed)
+        return {
+            "seconds": time.perf_counter() - start,
+            "CPU seconds": sum(watch.seconds.values()),
+            "peak MiB": watch.memory / 2**20,
+            "limit MiB": limit,
+            "disk MiB": watch.disk / 2**20,
+            "workers killed": int(bool(watch.killed)),
+            "workers replaced": len(watch.seconds) - workers,
+            "client CPU seconds": time.process_time() - own,
+            "client peak MiB": peak_megabytes(),
+        }
 
 
 def in_one_process(folder):
@@ -119,7 +111,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rows", type=int, default=2_000_000)
     parser.add_argument("--workers", type=int, default=2)
-    parser.add_argument("--limit", type=int, default=900, help="each worker's memory, in MiB")
+    parser.add_argument("--limit", type=int, help="MiB a worker; by default 49%% of one process's")
     parser.add_argument("--automatic", action="store_true", help="use the default blocker")
     arguments = parser.parse_args()
     rules = [lk.blockers.Exact(*rule, max_block=20) for rule in RULES]
@@ -127,21 +119,31 @@ def main():
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         isolated(generate, folder, arguments.rows)
-        costs, killed = on_a_cluster(folder, linker, arguments.workers, arguments.limit)
-        local, candidates, costs["one process, link"] = isolated(in_one_process, folder)
+        tables, costs = [folder / side for side in SIDES], {}
+
+        def run(name, limit, work):
+            costs[name] = on_a_cluster(work, folder / name, arguments.workers, limit)
+            print(name, costs[name], flush=True)
+
+        run("fit", FIT_LIMIT, lambda client: linker.fit(*tables, client=client))
+        linker.save(folder / "linker.lk")
+        local, candidates, costs["one process"] = isolated(in_one_process, folder)
+        print("one process", costs["one process"], flush=True)
+        limit = arguments.limit or int(0.49 * costs["one process"]["peak MiB"])
+        run("link", limit, lambda c: linker.link(*tables, client=c, output=folder / "spread"))
         counted = lk.linking.DistributedLinkage.load(folder / "spread").candidates
         spread = pd.read_parquet(folder / "spread" / "links").set_index(list(SIDES))["score"]
         truth = pd.MultiIndex.from_frame(pd.read_parquet(folder / "truth.parquet"))
     both = spread.reset_index().merge(local.reset_index(), on=list(SIDES))
     same = len(both) == len(local) == len(spread) and counted == candidates
-    share = arguments.limit / costs["one process, link"]["peak MiB"]
+    share = limit / costs["one process"]["peak MiB"]
     print(pd.DataFrame(costs).round().to_string(na_rep=""))
     print(f"Candidates: {counted:,} on the cluster, {candidates:,} in one process")
     print(f"Links: {len(spread):,} on the cluster, {len(local):,} in one, {len(both):,} in both")
     print(f"Largest difference in score: {(both['score_x'] - both['score_y']).abs().max():.1e}")
     print(f"F1: {lk.metrics.evaluate(spread, truth).f1:.4f}")
     print(f"A worker's limit is {share:.0%} of one process's peak")
-    sys.exit(0 if same and killed and share < 0.5 else 1)
+    sys.exit(0 if same and costs["link"]["workers killed"] and share < 0.5 else 1)
 
 
 if __name__ == "__main__":

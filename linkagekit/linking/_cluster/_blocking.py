@@ -18,7 +18,7 @@ from linkagekit.linking._cluster._tables import Layout, Piece, Spread
 from linkagekit.linking._cluster._tasks import Frame, each, empty, partitions_for, shuffle
 from linkagekit.linking._job import _MIX
 
-KEYS, PAIRS = 1_000_000, 600_000  # in one partition
+KEYS, PAIRS = 500_000, 400_000  # in one partition
 _KEYED = empty({"key": "uint64", "row": "uint64", "rule": "int16", "right": "bool"})
 _PAIRED = empty({"i": "uint64", "j": "uint64"})
 
@@ -134,7 +134,7 @@ class Blocks:
         """Make the pairs of a sample of this many left records, or of all; each pair once."""
         spread, share = self._spread, min(left_rows / max(self._spread.sizes[0], 1), 1)
         rules, last = spread.cluster.share(self._rules), spread.last_row(0, left_rows)
-        slices = partitions_for(self._fullest * share, 4 * PAIRS)  # large blocks go bit by bit
+        slices = partitions_for(self._fullest * share, 2 * PAIRS)  # large blocks go bit by bit
         found = import_extra("dask.dataframe", "dask").concat(
             [each(_paired, _PAIRED, self._keyed, rules, last, k, slices) for k in range(slices)]
         )

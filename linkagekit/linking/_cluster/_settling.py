@@ -10,7 +10,7 @@ from linkagekit.classifiers._overlap import Estimate, Overlap, extra_partners
 from linkagekit.linking._cluster._tasks import Cluster, Frame, each, empty, partitions_for, shuffle
 from linkagekit.linking._job import _MIX
 
-PAIRS = 500_000  # in one partition
+PAIRS = 400_000  # in one partition
 SCORED = empty({"i": "uint64", "j": "uint64", "log_odds": float})
 _STATE = SCORED[["i", "j"]].assign(ratio=0.0, from_left=0.0, from_right=0.0, extra_right=0.0)
 Terms = tuple[float, tuple[float, float]]

@@ -97,6 +97,8 @@ class Piece(Tables):
         right: pd.DataFrame,
         fields: Mapping[str, str] | None = None,
     ):
+        # Arrow keeps what earlier tasks freed, and Dask counts that against the worker's limit.
+        import_extra("pyarrow", "dask").default_memory_pool().release_unused()
         super().__init__(layout.records(left), layout.records(right), fields)
         self.rows, self._written = (left["row"].to_numpy(), right["row"].to_numpy()), layout.written
 
