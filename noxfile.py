@@ -8,6 +8,8 @@ nox.options.default_venv_backend = "uv|virtualenv"
 nox.options.reuse_venv = "yes"
 
 EXTRAS = "dask,files,keras,recordlinkage,screening,test"
+# pytest has a process on each core already.
+ONE_THREAD = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 
 @nox.session
@@ -25,14 +27,14 @@ def tests(session):
     session.install("-e", f".[{EXTRAS}]")
     if not shutil.which("chromium"):
         session.run("playwright", "install", "chromium")
-    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+    session.run("pytest", "-q", "-n", "auto", *session.posargs, env=ONE_THREAD)
 
 
 @nox.session
 def core(session):
     """The tests that need no extra, on pandas 3."""
     session.install("-e", ".[test]", "pandas>=3")
-    session.run("pytest", "-q", "-n", "auto", *session.posargs)
+    session.run("pytest", "-q", "-n", "auto", *session.posargs, env=ONE_THREAD)
 
 
 @nox.session

@@ -65,13 +65,19 @@ def warn_dropped(resolver: Resolver, lost: int) -> None:
 
 def _check_copies(job: Job, label: Ints) -> None:
     """Warn if many identical records, which lie together in a job, are left mostly apart."""
-    codes = [job.tables.column(column).left for column in job.tables.fields]
+    tables = job.tables
+    codes = [tables.column(column).left for column in tables.fields]
     starts = np.flatnonzero(np.append(True, np.any([c[1:] != c[:-1] for c in codes], axis=0)))
     sizes = np.diff(starts, append=len(label))
     many = (sizes >= _MANY_COPIES) & (sizes < len(label))  # fitting warns of a constant table
     for start, size in zip(starts[many], sizes[many], strict=True):
         apart = len(np.unique(label[start : start + size]))
-        if 2 * apart > size and sum(c[start] >= 0 for c in codes) >= _TELLING_FIELDS:
+        telling = sum(
+            tables.column(column).values[own[start]]
+            not in (None, *tables.placeholders(column, kind))
+            for (column, kind), own in zip(tables.fields.items(), codes, strict=True)
+        )
+        if 2 * apart > size and telling >= _TELLING_FIELDS:
             warn(
                 f"{size:,} records, such as {job.tables.left.index[[start]].tolist()[0]!r}, are "
                 f"identical but lie in {apart:,} clusters, since so many copies make their values "

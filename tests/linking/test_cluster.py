@@ -212,8 +212,7 @@ def test_formats_are_read_from_whole_columns(client, monkeypatch, few_rounds):
     )
     fields = {"born": "date", "amount": "number"}
     linker = lk.Linker(fields=fields, blocker=Exact("born", "amount"), min_score=0)
-    with pytest.warns(lk.errors.LinkagekitWarning, match="same features"):
-        linker.fit(left, right)
+    linker.fit(left, right)
     result = linker.link(left.astype("category"), right, client=client)
     assert sorted(series(result.scores).index) == [(k, k) for k in range(11)]
 
