@@ -34,7 +34,11 @@ def tests(session):
 def core(session):
     """The tests that need no extra, on pandas 3."""
     session.install("-e", ".[test]", "pandas>=3")
-    session.run("pytest", "-q", "-n", "auto", *session.posargs, env=ONE_THREAD)
+    # These are slow, depend little on pandas, and run in the tests session.
+    slow = "workers_give or hash_seed or real_corpora or scikit_learn_checks or test_page"
+    session.run(
+        "pytest", "-q", "-n", "auto", "-k", f"not ({slow})", *session.posargs, env=ONE_THREAD
+    )
 
 
 @nox.session
