@@ -29,7 +29,7 @@ from linkagekit.records._pairs import expand_ranges, pair_keys
 from linkagekit.records._stage import fit_stage
 from linkagekit.records._tables import Coded, Tables
 
-_LARGE = 300_000
+_LARGE = 150_000
 _COLUMNS = 8
 _RULES = 60
 _LARGEST_BLOCK = 1000
@@ -101,10 +101,10 @@ class Automatic(TableBlocker):
         The columns to block on. By default, every field.
     pairs_per_record
         The budget for the exact rules, met approximately. By default 30, or 8 if there are more
-        than 300,000 records.
+        than 150,000 records.
     neighbours
         The ``k`` of :class:`NearestNeighbours`, or 0 for none. By default 10, and 20 within one
-        table; but none for more than 300,000 records, unless most fields are free text.
+        table; but none for more than 150,000 records, unless most fields are free text.
     max_pairs
         More pairs than this are refused.
     """

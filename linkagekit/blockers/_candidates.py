@@ -9,7 +9,7 @@ import numpy as np
 from linkagekit._support import Ints
 from linkagekit.records._pairs import expand_ranges, pair_keys, sorted_unique, unpack_keys
 
-CHUNK = 100_000
+CHUNK = 250_000
 
 
 class Candidates(Protocol):

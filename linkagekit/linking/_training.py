@@ -16,7 +16,7 @@ from linkagekit.linking._scoring import Comparison, in_threads, weighs_evidence
 from linkagekit.records._pairs import pair_keys, sorted_unique, unpack_keys
 
 _WHOLE_UP_TO = 8_000_000
-_MOST_PAIRS, _SAMPLE_PAIRS = 600_000, 100_000
+_MOST_PAIRS, _SAMPLE_PAIRS = 600_000, 50_000
 _SMALLEST_ODDS = 1e-3
 _RANDOM_PAIRS = 50_000
 Answers = tuple[Ints, Ints, Bools]

@@ -19,6 +19,7 @@ from linkagekit.records._numbers import decimal_mark, normalise_numbers
 from linkagekit.records._numbers import parse_number as parse_number
 from linkagekit.records._placeholders import PLACEHOLDERS
 
+_MANY_ROWS = 100_000
 _WHOLE = re.compile(r"-?\d+(?=[.,]0$)|-?\d+(?=\.0+$)")
 _SEXES = dict.fromkeys(("male", "man", "boy"), "m") | dict.fromkeys(
     ("female", "woman", "girl"), "f"
@@ -59,10 +60,23 @@ def as_texts(values: NDArray[Any]) -> list[str]:
         return list(map(as_text, values.tolist()))
 
 
+def _factorize(column: pd.Series) -> tuple[Ints, Any]:
+    if column.dtype != object or len(column) < _MANY_ROWS:
+        codes, distinct = pd.factorize(column)
+        return codes, distinct
+    # Readers share one object among equal cells, and addresses hash far faster than text.
+    cells = np.ascontiguousarray(column.to_numpy())
+    same, addresses = pd.factorize(np.frombuffer(cells.tobytes(), np.intp))
+    rows = np.empty(len(addresses), np.intp)
+    rows[same] = np.arange(len(same))
+    codes, distinct = pd.factorize(cells[rows])
+    return codes[same], distinct
+
+
 def distinct_texts(column: pd.Series) -> tuple[Ints, list[str]]:
     """Split a column into its distinct values as text, and a code per row (-1 for null)."""
     try:
-        codes, distinct = pd.factorize(column)
+        codes, distinct = _factorize(column)
     except (TypeError, NotImplementedError) as error:
         raise InputError(
             f"Column {column.name!r} holds lists or other nested values. "

@@ -126,3 +126,8 @@ def test_bad_input_is_named():
         seen(["a"], "surnam")
     with pytest.raises(InputError, match="nested values"):
         seen([["a"], ["b"]], "name")
+
+
+def test_a_long_column_reads_as_a_short_one():
+    values = ["Li", None, " li", "".join(["L", "i"]), np.nan, 7, "Wu"]
+    assert seen(values * 20_000, "name") == seen(values, "name") * 20_000
