@@ -13,11 +13,7 @@ def _pairwise(scorer: Any, a: Strings, b: Strings, **options: Any) -> Floats:
     # rapidfuzz scores None as 0 and two empty strings as equal, so it must not see them.
     present = a.astype(bool) & b.astype(bool)
     if present.all() and len(a):
-        # Only this measure is slow enough to repay the start of threads.
-        slow = scorer is distance.DamerauLevenshtein.distance and len(a) > 20_000
-        return process.cpdist(
-            a, b, scorer=scorer, dtype=np.float64, scorer_kwargs=options, workers=-1 if slow else 1
-        )
+        return process.cpdist(a, b, scorer=scorer, dtype=np.float64, scorer_kwargs=options)
     scores = np.full(len(a), np.nan)
     if present.any():
         scores[present] = _pairwise(scorer, a[present], b[present], **options)
