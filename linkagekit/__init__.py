@@ -9,6 +9,7 @@ from linkagekit import (
     comparators,
     corruptors,
     datasets,
+    entities,
     errors,
     experiments,
     fields,
@@ -20,12 +21,14 @@ from linkagekit import (
     screening,
     testing,
 )
+from linkagekit.entities import EntityIndex
 from linkagekit.experiments import Experiment
 from linkagekit.linking import Linker, dedupe, link
 from linkagekit.records import read_table, write_table
 
 __version__ = _version("linkagekit")
 __all__ = [
+    "EntityIndex",
     "Experiment",
     "Linker",
     "analysis",
@@ -35,6 +38,7 @@ __all__ = [
     "corruptors",
     "datasets",
     "dedupe",
+    "entities",
     "errors",
     "experiments",
     "fields",

@@ -3,6 +3,7 @@
 from sklearn.exceptions import NotFittedError as _SklearnNotFittedError
 
 __all__ = [
+    "BusyError",
     "DataWarning",
     "DoubtfulFitWarning",
     "FileFormatError",
@@ -44,6 +45,10 @@ class TooManyPairsError(InputError):
 
 class FileFormatError(InputError):
     """A file is damaged, ambiguous, too large, of another kind or from a newer release."""
+
+
+class BusyError(LinkagekitError, TimeoutError):
+    """Another writer held an entity index for longer than the timeout. Nothing was changed."""
 
 
 class MissingExtraError(LinkagekitError, ImportError):

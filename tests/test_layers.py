@@ -24,8 +24,9 @@ LAYERS = [
     ["blockers", "metrics"],
     ["comparators", "corruptors"],
     ["classifiers", "datasets", "resolvers", "review"],
+    ["_pipeline"],
     ["linking"],
-    ["analysis", "experiments", "screening", "testing"],
+    ["analysis", "entities", "experiments", "screening", "testing"],
     ["__init__"],
 ]
 DEPTH = {name: depth for depth, layer in enumerate(LAYERS) for name in layer}

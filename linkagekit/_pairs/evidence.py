@@ -16,6 +16,7 @@ CERTAIN = 250.0
 _REFUTING = 4
 PRIOR, RIVALS, LABELS, DECISION = "(prior)", "(rivals)", "(labels)", "(decision)"
 HIGHEST_FLOOR = 0.01  # a pair below it is no rival worth keeping
+ROOM_FOR_LABELS = 3  # how far a correction is expected to raise any log odds
 
 Shift: TypeAlias = Callable[[pd.DataFrame], Floats]
 """From explained pairs to a change in their odds, in bits."""
@@ -30,6 +31,17 @@ class Answers(NamedTuple):
 
 
 NO_ANSWERS = Answers(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool))
+
+
+class Odds(NamedTuple):
+    """Scored pairs of rows. ``settled`` is 1 or -1 where a person has decided, and else 0."""
+
+    i: Ints
+    j: Ints
+    log_odds: Floats
+    settled: Ints
+    prior: float | None
+    candidates: int
 
 
 class Evidence(Protocol):

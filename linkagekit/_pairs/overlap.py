@@ -11,7 +11,7 @@ the two are improved in turn. The tolerance of `competition` is the odds of a fu
 counted in the same way, over this prior.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import TypeAlias
 
@@ -67,6 +67,11 @@ class Overlap:
         """The odds that a random pair is a match."""
         return self.matches / max(self.pairs - self.matches, 0.5)
 
+    @property
+    def highest_prior(self) -> float:
+        """The most that the prior can be for tables of these sizes."""
+        return min(1 / (_FEWEST_UNMATCHED**2 * max(self.left, self.right or 0, 1)), 1)
+
     def _free(self, size: float, matched: float) -> float:
         return max(size - matched, _FEWEST_UNMATCHED * size, 0.5)
 
@@ -103,10 +108,14 @@ def extra_partners(records: Ints, probabilities: Floats) -> float:
 
 
 class Rounds:
-    """An overlap that sets the terms of each round, and is then revised by its outcome."""
+    """An overlap that sets the terms of each round, and is then revised by its outcome.
 
-    def __init__(self, overlap: Overlap, compete: bool):
-        self.overlap, self.compete, self._informed = overlap, compete, False
+    ``elsewhere`` has the counts of any pairs that are settled already, and take no part.
+    """
+
+    def __init__(self, overlap: Overlap, compete: bool, elsewhere: Counts | None = None):
+        self.overlap, self.compete, self._informed = overlap, compete, elsewhere is not None
+        self._elsewhere = elsewhere or (0.0, (0.0, 0.0))
 
     @property
     def terms(self) -> Terms:
@@ -116,7 +125,9 @@ class Rounds:
         return self.overlap.plain_prior, (1.0, 1.0)
 
     def _revise(self, counts: Counts) -> None:
-        self.overlap, self._informed = self.overlap.updated(*counts), True
+        (matches, extra), (more, others) = counts, self._elsewhere
+        total = extra[0] + others[0], extra[1] + others[1]
+        self.overlap, self._informed = self.overlap.updated(matches + more, total), True
 
     def repeat(self, play: Callable[[Terms], Counts]) -> float:
         """Play every round, wherever the pairs are. Return the prior of the last."""
@@ -129,8 +140,10 @@ class Rounds:
 class Estimate(Rounds):
     """The odds of the candidates, and the overlap that they imply, improved in turn."""
 
-    def __init__(self, overlap: Overlap, i: Ints, j: Ints, compete: bool):
-        super().__init__(overlap, compete)
+    def __init__(
+        self, overlap: Overlap, i: Ints, j: Ints, compete: bool, elsewhere: Counts | None = None
+    ):
+        super().__init__(overlap, compete, elsewhere)
         within = overlap.right is None
         ends = [np.append(i, j)] if within else [i, j]
         shared = np.concatenate([np.bincount(end)[end] > 1 for end in ends]).reshape(2, -1)
@@ -156,9 +169,9 @@ class Estimate(Rounds):
         return odds
 
     def update(self, probabilities: Floats) -> None:
-        self._revise(self._counts(probabilities))
+        self._revise(self.counts(probabilities))
 
-    def _counts(self, probabilities: Floats) -> Counts:
+    def counts(self, probabilities: Floats) -> Counts:
         contested = probabilities[self._contested]
         if self.overlap.right is None:
             extra = extra_partners(self._ends, np.tile(contested, 2)), 0.0
@@ -174,10 +187,21 @@ class Estimate(Rounds):
         def play(_: Terms) -> Counts:
             nonlocal odds
             odds = self.odds(ratios, 1)
-            return self._counts(odds / (1 + odds))
+            return self.counts(odds / (1 + odds))
 
         prior = self.repeat(play)
         return to_log_odds(odds), prior
+
+
+def by_sources(
+    sources: Ints, i: Ints, j: Ints
+) -> Iterator[tuple[tuple[int, int], Ints, tuple[Ints, Ints]]]:
+    """Yield each two sources, the places of their pairs, and those pairs' rows in that order."""
+    turned = sources[i] > sources[j]
+    i, j = np.where(turned, j, i), np.where(turned, i, j)
+    groups = pd.DataFrame({"a": sources[i], "b": sources[j]}).groupby(["a", "b"]).indices
+    for rows in map(np.asarray, groups.values()):
+        yield (int(sources[i[rows[0]]]), int(sources[j[rows[0]]])), rows, (i[rows], j[rows])
 
 
 class SourcedEstimate:
@@ -188,14 +212,10 @@ class SourcedEstimate:
     """
 
     def __init__(self, sources: Ints, i: Ints, j: Ints, compete: bool):
-        sizes, turned = np.bincount(sources).tolist(), sources[i] > sources[j]
-        i, j = np.where(turned, j, i), np.where(turned, i, j)
-        self._size, self._parts = len(sources), []
-        by_sources = pd.DataFrame({"a": sources[i], "b": sources[j]}).groupby(["a", "b"]).indices
-        for rows in by_sources.values():
-            a, b = sources[i[rows[0]]], sources[j[rows[0]]]
+        sizes, self._size, self._parts = np.bincount(sources).tolist(), len(sources), []
+        for (a, b), rows, ends in by_sources(sources, i, j):
             overlap = Overlap.guess(sizes[a], None if a == b else sizes[b])
-            self._parts.append((rows, Estimate(overlap, i[rows], j[rows], compete)))
+            self._parts.append((rows, Estimate(overlap, *ends, compete)))
 
     @property
     def overlap(self) -> Overlap:

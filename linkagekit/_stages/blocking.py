@@ -1,7 +1,7 @@
 """Getting the candidates of any blocker."""
 
 import inspect
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -43,6 +43,24 @@ def candidates_of(blocker: Any, tables: Tables, limit: int = MAX_PAIRS) -> Candi
     rows = [tables.positions(chunk, f"the pairs from {blocker!r}") for chunk in chunks]
     i, j = map(np.concatenate, zip((none, none), *rows, strict=True))
     return Listed(i, j, len(tables.left), tables.dedupe)
+
+
+def _members(blocker: Any) -> list[Any]:
+    divided = offers(blocker, "exact_rules", "pairs", "pairs_prepared")
+    return list(blocker.exact_rules()) if divided else [blocker]
+
+
+def blockers_in(blocker: Any) -> Iterator[Any]:
+    """Yield a blocker and all those that it is the union of."""
+    yield blocker
+    for member in _members(blocker):
+        if member is not blocker:
+            yield from blockers_in(member)
+
+
+def members_of(blocker: Any) -> list[Any]:
+    """List the exact rules and other blockers that together give a blocker's pairs."""
+    return [one for one in blockers_in(blocker) if any(own is one for own in _members(one))]
 
 
 def key_columns(keys: Sequence[Any]) -> list[str]:

@@ -1,6 +1,12 @@
 """Versioned files that hold no pickles, written whole or not at all."""
 
-from linkagekit._storage._archive import load_object, save_object
+from linkagekit._storage._archive import (
+    check_version,
+    dump_object,
+    load_object,
+    read_object,
+    save_object,
+)
 from linkagekit._storage._atomic import (
     PathLike,
     check_path,
@@ -19,9 +25,12 @@ __all__ = [
     "blaming_release",
     "check_path",
     "check_tree",
+    "check_version",
     "clear_partials",
+    "dump_object",
     "load_object",
     "partial_path",
+    "read_object",
     "replacing",
     "reporting_refusal",
     "save_object",

@@ -4,6 +4,7 @@ skops alone can't save a DataFrame, and gives other bytes each time for the same
 """
 
 import hashlib
+import io
 import json
 import zipfile
 from collections.abc import Iterable
@@ -23,10 +24,11 @@ MANIFEST, GRAPH, DATA = "linkagekit.json", "object.json", "data.bin"
 LIMITS = {MANIFEST: 2**16, GRAPH: 2**27, DATA: 2**32}  # bytes, uncompressed
 
 
-def save_object(obj: Any, path: PathLike, *, format: str, version: int) -> None:
-    """Write an object graph, whole or not at all.
+def dump_object(obj: Any, where: PathLike, *, format: str, version: int) -> tuple[bytes, list[Any]]:
+    """Give the container of an object graph, and the user's definitions that reading it needs.
 
-    ``format`` says what the file is, such as ``"linker"``; ``version`` is that format's.
+    ``format`` says what the file is, such as ``"linker"``; ``version`` is that format's. Errors
+    name ``where`` it is going.
     """
     writer = Writer()
     graph = json.dumps(writer.document(obj), separators=(",", ":"), ensure_ascii=False)
@@ -34,16 +36,24 @@ def save_object(obj: Any, path: PathLike, *, format: str, version: int) -> None:
     for name, content in members.items():
         if len(content) > LIMITS[name]:
             raise InputError(
-                f"Can't save {path}: its {name} would take {len(content):,} bytes, and the limit "
+                f"Can't save {where}: its {name} would take {len(content):,} bytes, and the limit "
                 f"is {LIMITS[name]:,}. Save less at once, or keep bulky data in arrays or frames."
             )
     manifest: dict[str, Any] = {"container": CONTAINER, "format": format, "version": version}
     manifest["sha256"] = checksum(manifest, members[GRAPH], members[DATA])
-    with writing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w") as archive:
         for name, content in {MANIFEST: json.dumps(manifest), **members}.items():
             entry = zipfile.ZipInfo(name)  # dated 1980, not by the clock
             entry.create_system, entry.external_attr = 3, 0o644 << 16
             archive.writestr(entry, content, zipfile.ZIP_DEFLATED, compresslevel=1)
+    return buffer.getvalue(), [*writer.custom.values()]
+
+
+def save_object(obj: Any, path: PathLike, *, format: str, version: int) -> None:
+    """Write what :func:`dump_object` gives, whole or not at all."""
+    content, _ = dump_object(obj, path, format=format, version=version)
+    with writing(path) as temporary:
+        temporary.write_bytes(content)
 
 
 def load_object(path: PathLike, *, format: str, version: int, trusted: Iterable[Any] = ()) -> Any:
@@ -52,19 +62,27 @@ def load_object(path: PathLike, *, format: str, version: int, trusted: Iterable[
     ``trusted`` lists the user's own classes and functions that the file may refer to.
     """
     check_path(path)
-    reader = Reader(trusted)
     try:
         file = Path(path).expanduser().open("rb")
     except OSError as error:
         raise InputError(f"Can't read {path}: {error.strerror}. Check the path.") from error
+    with file:
+        return read_object(file, path, format=format, version=version, trusted=trusted)
+
+
+def read_object(
+    file: IO[bytes], where: PathLike, *, format: str, version: int, trusted: Iterable[Any] = ()
+) -> Any:
+    """Do as :func:`load_object` does, on an open container."""
+    reader = Reader(trusted)
     try:
-        with file, np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
             obj = reader.document(*_unpack(file, format, version))
     except FileFormatError as error:
-        raise FileFormatError(f"Can't load {path}: {error}") from error
+        raise FileFormatError(f"Can't load {where}: {error}") from error
     except Exception as error:  # damage can surface as any error of any library
         raise FileFormatError(
-            f"Can't load {path}: it is damaged ({type(error).__name__}: {str(error)[:200]}). "
+            f"Can't load {where}: it is damaged ({type(error).__name__}: {str(error)[:200]}). "
             "Restore it from a copy, or save it again."
         ) from error
     for message in sorted(reader.warnings):
@@ -88,20 +106,20 @@ def _unpack(file: IO[bytes], format: str, version: int) -> tuple[Any, bytes, int
         if MANIFEST not in archive.namelist():
             raise foreign
         manifest = json.loads(_member(archive, MANIFEST))
-        _check_version("container", manifest["container"], CONTAINER)
+        check_version("container", manifest["container"], CONTAINER)
         if manifest["format"] != format:
             raise FileFormatError(
                 f"its format is {manifest['format']!r}, not {format!r}. "
                 "Load it with the class that saved it."
             )
-        _check_version(format, manifest["version"], version)
+        check_version(format, manifest["version"], version)
         graph, data = _member(archive, GRAPH), _member(archive, DATA)
     if checksum(manifest, graph, data) != manifest["sha256"]:
         raise ValueError("its checksum does not match")
     return json.loads(graph.decode("utf-8", "surrogatepass")), data, manifest["container"]
 
 
-def _check_version(name: str, found: Any, known: int) -> None:
+def check_version(name: str, found: Any, known: int) -> None:
     if type(found) is not int or found < 1:
         raise ValueError(f"{found!r} is not a version")
     if found > known:

@@ -57,7 +57,7 @@ def _encode_definition(value: Any, writer: Any) -> Node:
             f"{name} is a lambda or a closure, and code is never stored",
             "Define it with def at the top of a module, and pass it to load in trusted=[...].",
         )
-    writer.custom.add(name)
+    writer.custom[name] = value
     return {"custom": name}
 
 
@@ -83,7 +83,7 @@ def _is_custom(value: Any) -> bool:
 
 def _encode_custom(value: Any, writer: Any) -> Node:
     name = full_name(type(value))
-    writer.custom.add(name)
+    writer.custom[name] = type(value)
     if isinstance(value, enum.Enum):
         return {"class": name, "member": writer.encode(value.value)}
     if isinstance(value, tuple):

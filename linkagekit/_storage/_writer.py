@@ -18,7 +18,7 @@ class Writer:
 
     def __init__(self) -> None:
         self.data = bytearray()
-        self.custom: set[str] = set()
+        self.custom: dict[str, Any] = {}
         # Holding each value keeps its id from being reused.
         self._seen: dict[int, tuple[int, Any]] = {}
         self._unfinished: set[int] = set()

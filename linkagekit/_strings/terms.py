@@ -26,7 +26,7 @@ def word_counts(texts: Strings) -> sparse.csr_array:
     return _counts(rows, pd.util.hash_array(words), len(texts))
 
 
-def _run_counts(texts: Strings) -> sparse.csr_array:
+def run_counts(texts: Strings) -> sparse.csr_array:
     padded = [f" {text} " if text else "" for text in texts]
     encoded = "".join(padded).encode("utf-32-le", "surrogatepass")
     letters = np.frombuffer(encoded, np.uint32).astype(np.uint64)
@@ -42,7 +42,7 @@ def _run_counts(texts: Strings) -> sparse.csr_array:
 
 def term_counts(texts: Strings) -> sparse.csr_array:
     batches = (texts[start : start + _BATCH] for start in range(0, max(len(texts), 1), _BATCH))
-    return sparse.vstack([_run_counts(own) + word_counts(own) for own in batches], format="csr")
+    return sparse.vstack([run_counts(own) + word_counts(own) for own in batches], format="csr")
 
 
 def scaled_rows(vectors: sparse.csr_array, power: float = 1.0) -> sparse.csr_array:

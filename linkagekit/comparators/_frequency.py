@@ -1,14 +1,15 @@
 """How common a value is."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
 from linkagekit._stages.comparing import Measure
 from linkagekit._storage import storable
-from linkagekit._support import Floats, Ints, Strings
+from linkagekit._support import Bools, Floats, Ints, Strings
 from linkagekit.comparators._base import TableComparator
 from linkagekit.records import Coded, Tables
 
@@ -26,11 +27,22 @@ class Counts:
     def of(cls, values: Strings, counts: Ints, floor: int) -> "Counts":
         return cls(values[counts > floor], counts[counts > floor], floor)
 
+    @cached_property
+    def _lookup(self) -> tuple[pd.Index, Ints]:
+        return pd.Index(self.values, dtype=object), np.append(self.counts, self.floor)
+
     def per_code(self, coded: Coded) -> Floats:
         """Return a count for each code, with NaN for missing."""
-        known = pd.Index(self.values, dtype=object)
-        found = known.get_indexer(pd.Index(coded.values[:-1], dtype=object))
-        return np.append(np.append(self.counts, self.floor)[found], np.nan)
+        known, counts = self._lookup
+        return np.append(
+            counts[known.get_indexer(pd.Index(coded.values[:-1], dtype=object))], np.nan
+        )
+
+    def forget(self, gone: Callable[[Strings], Bools]) -> None:
+        """Drop the values that no record has any more."""
+        kept = ~gone(self.values)
+        vars(self).update(values=self.values[kept], counts=self.counts[kept])
+        vars(self).pop("_lookup", None)
 
 
 @storable("comparators.Frequency", settings="column name", learned="blanks_ fields_ sides_")

@@ -4,10 +4,10 @@ from typing import Any, NamedTuple, Protocol
 
 from linkagekit._pairs.candidates import Candidates
 from linkagekit._pairs.evidence import Answers, Evidence
+from linkagekit._pipeline.alignment.recipes import Alignment
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.scoring import Comparison
 from linkagekit.blockers import Blocker
-from linkagekit.linking._alignment.recipes import Alignment
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._scoring import Comparison
 from linkagekit.records import Tables
 from linkagekit.resolvers import Resolver
 

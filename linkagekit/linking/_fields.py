@@ -7,14 +7,14 @@ import pandas as pd
 
 from linkagekit._columns.declared import KindLike, check_fields
 from linkagekit._columns.survey import survey_columns
+from linkagekit._pipeline.alignment.learning import Plan, sample_of
+from linkagekit._pipeline.alignment.recipes import Alignment, columns_of
+from linkagekit._pipeline.alignment.styles import style_of
+from linkagekit._pipeline.model import Model, Settings
 from linkagekit._stages.comparing import columns_read
 from linkagekit.errors import InputError
 from linkagekit.fields import infer_kind
-from linkagekit.linking._alignment.learning import Plan, sample_of
-from linkagekit.linking._alignment.recipes import Alignment, columns_of
-from linkagekit.linking._alignment.styles import style_of
 from linkagekit.linking._mismatches import warn_if_unpaired
-from linkagekit.linking._model import Model, Settings
 
 
 def choose_fields(

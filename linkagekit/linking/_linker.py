@@ -6,6 +6,9 @@ from typing import Any, Self, overload
 
 import pandas as pd
 
+from linkagekit._pipeline.alignment.by_hand import for_own_tables
+from linkagekit._pipeline.alignment.recipes import describe, with_sources
+from linkagekit._pipeline.model import Model, Settings
 from linkagekit._stages.foreign import from_keras
 from linkagekit._storage import PathLike, load_object, save_object, storable
 from linkagekit.blockers import Blocker
@@ -14,14 +17,11 @@ from linkagekit.comparators import Comparator
 from linkagekit.errors import FileFormatError, InputError, NotFittedError
 from linkagekit.fields import Kind
 from linkagekit.linking import _workflow
-from linkagekit.linking._alignment.by_hand import for_own_tables
-from linkagekit.linking._alignment.recipes import describe, with_sources
 from linkagekit.linking._backend import Backend, Job
 from linkagekit.linking._dask.job import DaskBackend
 from linkagekit.linking._dask.result import DistributedDeduplication, DistributedLinkage
 from linkagekit.linking._local.aligning import align
 from linkagekit.linking._local.job import LocalBackend
-from linkagekit.linking._model import Model, Settings
 from linkagekit.linking._results import Deduplication, Linkage
 
 _VERSION = 2

@@ -8,22 +8,24 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._html import render
+from linkagekit._pairs.evidence import Odds
 from linkagekit._pairs.ids import pair_index, pair_keys
+from linkagekit._pipeline.alignment.recipes import describe, own_columns, with_sources
+from linkagekit._pipeline.explain import explain_pair, plot_waterfall
+from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.scoring import Comparison
+from linkagekit._pipeline.survivorship import Merged, merge_records
 from linkagekit._plotting import COLOURS, data_uri, new_figure, tidy
 from linkagekit._stages.levels import statistics_of
 from linkagekit._storage import PathLike, writing
 from linkagekit.errors import InputError
 from linkagekit.fields import as_kind
-from linkagekit.linking._alignment.recipes import describe, own_columns, with_sources
-from linkagekit.linking._explain import explain_pair, plot_waterfall
 from linkagekit.linking._fields import compared_fields
-from linkagekit.linking._local.evidence import Odds
 from linkagekit.linking._local.ordered import OrderedTables
-from linkagekit.linking._model import Model
 from linkagekit.linking._report import cell, look_alikes_in_words, side_by_side
-from linkagekit.linking._scoring import Comparison
 from linkagekit.linking._suspects import Scored, Suspect, suspect_clusters, suspect_links
 from linkagekit.linking._weights import plot_weight_table, weight_table
+from linkagekit.records import Tables
 
 
 class Result:
@@ -266,6 +268,28 @@ class Deduplication(Result):
         """Put the rows of each scored pair in a cluster side by side, as _first and _second."""
         first, second = (self.clusters.to_numpy()[codes] for codes in pair_index(self.scores).codes)
         return self._side_by_side(self.scores[first == second])
+
+    def merged(self, rules: Any = "commonest", *, date: str | None = None) -> Merged:
+        """Give one record for each cluster, and the id that each value came from.
+
+        The arguments are those of
+        :meth:`EntityIndex.merged <linkagekit.entities.EntityIndex.merged>`.
+        Without ``date``, later rows are the latest. A list of sources needs ``source=``.
+        """
+        records, model = self._job.own[0], self._model
+        source = next((column for column, why in self.set_aside.items() if why == "source"), None)
+        fields = {
+            c: kind for c, kind in model.fields.items() if own_columns(model.alignment, c, 0) == [c]
+        }
+        return merge_records(
+            Tables(records, None, fields),
+            model,
+            self.clusters,
+            sources=None if source is None else records[source].astype("category"),
+            arrival=np.arange(len(records)),
+            rules=rules,
+            date=date,
+        )
 
     def _suspects(self) -> list[Suspect]:
         label = self.clusters.to_numpy()[self._job.orders[0]]

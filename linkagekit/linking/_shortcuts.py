@@ -1,28 +1,12 @@
 """Fitting and linking in one call, which reads and blocks the tables once."""
 
-import dataclasses
 from typing import Any, overload
 
+from linkagekit._pipeline.model import check_option_names
 from linkagekit._storage import PathLike
-from linkagekit._support import suggest
-from linkagekit.errors import InputError
 from linkagekit.linking._dask.result import DistributedDeduplication, DistributedLinkage
 from linkagekit.linking._linker import Linker, _require_two, backend_for
 from linkagekit.linking._results import Deduplication, Linkage
-
-
-def _linker(options: dict[str, Any], within: bool) -> Linker:
-    known = [field.name for field in dataclasses.fields(Linker)]
-    for name in options:
-        if name not in known:
-            advice = suggest(name, [*known, "labels", "decisions", "client", "id", "output"])
-            if "threshold" in name:
-                resolver = "AverageLinkage" if within else "ManyToMany"
-                advice = f"Pass resolver=linkagekit.resolvers.{resolver}(threshold=...)."
-            elif name == "random_state":
-                advice = "Did you mean 'seed'?"
-            raise InputError(f"{'dedupe' if within else 'link'} has no option {name!r}. {advice}")
-    return Linker(**options)
 
 
 def _fit_and_run(
@@ -34,7 +18,9 @@ def _fit_and_run(
     output: PathLike | None,
     options: dict[str, Any],
 ) -> Any:
-    linker = _linker(options, len(tables) == 1)
+    call = "dedupe" if len(tables) == 1 else "link"
+    check_option_names(options, call, ["labels", "decisions", "client", "id", "output"])
+    linker = Linker(**options)
     backend = backend_for(tables, client, id, output, labels=labels, decisions=decisions)
     return linker._run(linker._fit(backend, labels), decisions)
 

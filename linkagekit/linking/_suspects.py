@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.scoring import Comparison
 from linkagekit._stages.classifying import match_weights
 from linkagekit._stages.levels import statistics_of
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit.linking._model import Model
-from linkagekit.linking._scoring import Comparison
 
 SHOWN = 20
 _MOST_RECORDS, _MOST_RIVALS = 8, 2

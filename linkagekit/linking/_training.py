@@ -9,6 +9,8 @@ from linkagekit._columns.roles import are_people, strong_columns
 from linkagekit._pairs.candidates import spans
 from linkagekit._pairs.evidence import Answers
 from linkagekit._pairs.ids import pair_keys, ranks_within, sorted_unique, unpack_keys
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.scoring import Comparison
 from linkagekit._stages.classifying import explaining_nan, gives_weights
 from linkagekit._stages.comparing import Features
 from linkagekit._stages.levels import (
@@ -23,8 +25,6 @@ from linkagekit._support import Floats, Ints, in_threads, worker_count
 from linkagekit.classifiers import Context
 from linkagekit.errors import InputError
 from linkagekit.linking._backend import Training
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._scoring import Comparison
 
 _WHOLE_UP_TO = 8_000_000
 _MOST_PAIRS, _SAMPLE_PAIRS = 600_000, 50_000

@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._pairs.candidates import CHUNK
+from linkagekit._pipeline.explain import named_levels
+from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.scoring import Comparison
 from linkagekit._plotting import COLOURS, literal, new_figure, tidy
 from linkagekit._stages.classifying import match_weights
 from linkagekit._stages.levels import CHANCE, statistics_of
 from linkagekit._support import Ints
-from linkagekit.linking._explain import named_levels
-from linkagekit.linking._model import Model
-from linkagekit.linking._scoring import Comparison
 
 _RANDOM_PAIRS = 20_000
 _SIGNS = ["against", "none", "for"]

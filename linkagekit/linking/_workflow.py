@@ -6,12 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit, logit
+from scipy.special import expit
 
 from linkagekit._columns.declared import check_fields
-from linkagekit._pairs.evidence import HIGHEST_FLOOR, NO_ANSWERS, Answers, HeldEvidence, refuted
+from linkagekit._pairs.evidence import NO_ANSWERS, Answers, HeldEvidence, refuted
 from linkagekit._pairs.ids import pair_keys
-from linkagekit._parts import check_part, clone_part, offers
+from linkagekit._parts import check_part, clone_part
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.scoring import weigh
 from linkagekit._stages.classifying import gives_weights, is_label_free
 from linkagekit._stages.fitting import fit_stage
 from linkagekit._support import Ints, check_count, check_share
@@ -20,7 +22,6 @@ from linkagekit.classifiers import LookAlike, as_classifier
 from linkagekit.comparators import Levels, as_comparator
 from linkagekit.errors import InputError
 from linkagekit.linking._backend import Backend, Job
-from linkagekit.linking._model import Model, Settings
 from linkagekit.linking._training import fit_label_free, fit_supervised
 from linkagekit.resolvers import AverageLinkage, ManyToMany, Posterior
 
@@ -169,17 +170,6 @@ def _corrected(model: Model, evidence: HeldEvidence, labels: Answers) -> Model:
 def score(settings: Settings, model: Model, job: Job, decisions: Answers) -> Any:
     """Give the candidates that can matter, with their final log odds."""
     return weigh(settings, model, job.evidence(model, decisions))
-
-
-def weigh(settings: Settings, model: Model, evidence: Any) -> Any:
-    min_score = check_share(settings.min_score, "min_score")
-    if model.posterior is None:
-        evidence.keep(float(logit(min(min_score, HIGHEST_FLOOR))))
-    elif offers(model.posterior, "predict_prepared", "predict"):
-        model.posterior.predict_prepared(evidence)
-    else:
-        evidence.predict_with(model.posterior)
-    return evidence
 
 
 def reopen(settings: Settings, model: Model, backend: Backend) -> Job:

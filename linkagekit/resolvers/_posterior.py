@@ -14,6 +14,7 @@ from linkagekit._pairs.evidence import (
     DECISION,
     HIGHEST_FLOOR,
     LABELS,
+    ROOM_FOR_LABELS,
     Evidence,
     HeldEvidence,
 )
@@ -24,8 +25,6 @@ from linkagekit._support import Floats, Ints, check_share
 from linkagekit.errors import InputError
 from linkagekit.resolvers._base import pair_rows
 from linkagekit.resolvers._correction import Correction
-
-_ROOM_FOR_LABELS = 3  # how far a correction is expected to raise any log odds
 
 
 class _FrameEvidence(HeldEvidence):
@@ -178,7 +177,7 @@ class Posterior:
 
     def _floor(self, prior: float) -> float:
         """The least log ratio from which a pair could reach ``min_score``."""
-        room = 0 if self.correction_ is None else _ROOM_FOR_LABELS
+        room = 0 if self.correction_ is None else ROOM_FOR_LABELS
         return float(logit(min(self.min_score, HIGHEST_FLOOR)) - np.log(prior) - room)
 
     def _settle(self, evidence: Evidence) -> None:

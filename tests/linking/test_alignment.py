@@ -6,8 +6,8 @@ import pytest
 from pandas.testing import assert_frame_equal, assert_series_equal
 
 import linkagekit as lk
+from linkagekit._pipeline.alignment.addresses import split_address
 from linkagekit.errors import DataWarning, InputError, MissingColumnError
-from linkagekit.linking._alignment.addresses import split_address
 
 NAMES = ["first_name", "last_name"]
 PLAIN = [*NAMES, "birth_date", "sex"]

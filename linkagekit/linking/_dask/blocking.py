@@ -11,14 +11,14 @@ from linkagekit._columns.declared import Fields
 from linkagekit._pairs.blocks import blocks_up_to
 from linkagekit._pairs.candidates import Ranges
 from linkagekit._pairs.ids import MIX
-from linkagekit._stages.blocking import MAX_PAIRS, too_many
+from linkagekit._stages.blocking import MAX_PAIRS, blockers_in, too_many
 from linkagekit._support import Ints, check_count
 from linkagekit._values.order import value_hashes
 from linkagekit.blockers import Exact
 from linkagekit.linking._dask import tables as sizing
 from linkagekit.linking._dask.messages import key_of
 from linkagekit.linking._dask.partitions import Layout, Partition
-from linkagekit.linking._dask.refusals import blockers_in, rules_of
+from linkagekit.linking._dask.refusals import rules_of
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Frame, each, empty, partitions_for, shuffle, stacked
 

@@ -6,14 +6,14 @@ import pandas as pd
 from linkagekit._pairs.candidates import CHUNK
 from linkagekit._pairs.evidence import BITS, Shift, explained
 from linkagekit._pairs.overlap import Overlap
+from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._support import Ints
 from linkagekit._values.order import content_order
 from linkagekit.linking._dask.competition import SCORED, settle
 from linkagekit.linking._dask.partitions import Layout, partition_of
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Frame, each
-from linkagekit.linking._model import Model
-from linkagekit.linking._scoring import Comparison, score_pairs
 
 
 def _bound(

@@ -6,22 +6,24 @@ from typing import Any
 from linkagekit._pairs.candidates import Listed
 from linkagekit._pairs.evidence import NO_ANSWERS, Answers
 from linkagekit._parts import offers
-from linkagekit._stages.blocking import MAX_PAIRS, key_columns
+from linkagekit._pipeline.alignment.learning import Plan, asks_for_alignment, learn
+from linkagekit._pipeline.alignment.recipes import Alignment, describe
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.must_agree import check_must_agree
+from linkagekit._pipeline.scoring import Comparison
+from linkagekit._stages.blocking import MAX_PAIRS, blockers_in, key_columns
 from linkagekit._stages.comparing import columns_read
 from linkagekit._stages.fitting import fit_stage
 from linkagekit._storage import PathLike
 from linkagekit.blockers import Blocker
 from linkagekit.errors import InputError
 from linkagekit.fields import as_kind
-from linkagekit.linking._alignment.learning import Plan, asks_for_alignment, learn
-from linkagekit.linking._alignment.recipes import Alignment, describe
 from linkagekit.linking._backend import Training
 from linkagekit.linking._dask.blocking import Blocks
 from linkagekit.linking._dask.evidence import PartitionedEvidence
 from linkagekit.linking._dask.partitions import partition_of
 from linkagekit.linking._dask.refusals import (
     FIT_HERE,
-    blockers_in,
     check_model,
     check_resolver,
     rules_of,
@@ -38,9 +40,6 @@ from linkagekit.linking._dask.tables import PartitionedTables, open_tables, samp
 from linkagekit.linking._dask.tasks import Cluster
 from linkagekit.linking._fields import choose_fields, compared_fields, kept_alignment
 from linkagekit.linking._mismatches import warn_if_zeros_lost
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._must_agree import check_must_agree
-from linkagekit.linking._scoring import Comparison
 from linkagekit.resolvers import Resolver
 
 SURVEYED = 50_000

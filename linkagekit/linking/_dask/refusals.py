@@ -1,35 +1,28 @@
 """Which stages can run on Dask. Each says so itself, through an optional member."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from linkagekit._parts import offers
+from linkagekit._pipeline.model import Model
+from linkagekit._stages.blocking import blockers_in, members_of
 from linkagekit._stages.classifying import is_label_free
 from linkagekit._stages.comparing import whole_tables
 from linkagekit._support import check_share
 from linkagekit.errors import InputError
-from linkagekit.linking._model import Model
 
 FIT_HERE = (
     "Fit without client=, on a sample of the tables that fits in memory, then link with client=."
 )
 
 
-def blockers_in(blocker: Any) -> Iterator[Any]:
-    """Yield a blocker and all those that it is the union of."""
-    if not offers(blocker, "exact_rules", "pairs", "pairs_prepared"):
-        raise InputError(
-            f"{blocker!r} needs whole tables, so it can't run on a cluster. Use Exact, Union or "
-            "Automatic(neighbours=0), or give it the method exact_rules(), and fit again."
-        )
-    yield blocker
-    for member in blocker.exact_rules():
-        if member is not blocker:
-            yield from blockers_in(member)
-
-
 def rules_of(blocker: Any) -> list[Any]:
-    return [one for one in blockers_in(blocker) if any(own is one for own in one.exact_rules())]
+    for member in (members := members_of(blocker)):
+        if not offers(member, "exact_rules", "pairs", "pairs_prepared"):
+            raise InputError(
+                f"{member!r} needs whole tables, so it can't run on a cluster. Use Exact, Union or "
+                "Automatic(neighbours=0), or give it the method exact_rules(), and fit again."
+            )
+    return members
 
 
 def check_model(model: Model, fitted: bool) -> None:

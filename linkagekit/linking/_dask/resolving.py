@@ -5,10 +5,10 @@ import pandas as pd
 from scipy.special import expit
 
 from linkagekit._pairs.ids import make_pairs
+from linkagekit._pipeline.doubts import confident_score, warn_dropped
 from linkagekit.linking._dask.clustering import cluster_pairs
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
-from linkagekit.linking._doubts import confident_score, warn_dropped
 from linkagekit.resolvers import Resolver
 
 _SCORES = empty({"i": "uint64", "j": "uint64", "score": float})

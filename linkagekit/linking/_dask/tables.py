@@ -14,15 +14,15 @@ import pandas as pd
 from linkagekit._columns.declared import KindLike
 from linkagekit._columns.frames import as_frame, as_records, require_columns
 from linkagekit._files.limits import parsing
+from linkagekit._pipeline.alignment.declared import right_names
+from linkagekit._pipeline.alignment.learning import SAMPLE, sample_of
+from linkagekit._pipeline.alignment.recipes import Alignment, Recipe, as_it_is, columns_of, derive
+from linkagekit._pipeline.alignment.styles import needs_restating, restate
 from linkagekit._storage import PathLike
 from linkagekit._support import import_extra
 from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
 from linkagekit.fields import as_kind
-from linkagekit.linking._alignment.declared import right_names
-from linkagekit.linking._alignment.learning import SAMPLE, sample_of
-from linkagekit.linking._alignment.recipes import Alignment, Recipe, as_it_is, columns_of, derive
-from linkagekit.linking._alignment.styles import needs_restating, restate
 from linkagekit.linking._dask.partitions import TEXT, Layout, check_unique, normalised, store
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, partitions_for, shuffle
 from linkagekit.records import PreparedTable

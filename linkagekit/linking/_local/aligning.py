@@ -5,12 +5,12 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from linkagekit._columns.declared import KindLike
-from linkagekit.linking._alignment.declared import check_source, right_names
-from linkagekit.linking._alignment.learning import learn
-from linkagekit.linking._alignment.recipes import Alignment
+from linkagekit._pipeline.alignment.declared import check_source, right_names
+from linkagekit._pipeline.alignment.learning import learn
+from linkagekit._pipeline.alignment.recipes import Alignment
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.must_agree import check_must_agree
 from linkagekit.linking._fields import choose_fields, kept_alignment
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._must_agree import check_must_agree
 from linkagekit.records import PreparedTable
 
 

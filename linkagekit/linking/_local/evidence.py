@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -11,26 +11,15 @@ from scipy.special import expit
 from linkagekit._columns.sources import source_codes
 from linkagekit._pairs.candidates import Candidates, spans
 from linkagekit._pairs.constraints import Constraints, allowed
-from linkagekit._pairs.evidence import BITS, PRIOR, Answers, HeldEvidence
+from linkagekit._pairs.evidence import BITS, PRIOR, Answers, HeldEvidence, Odds
 from linkagekit._pairs.ids import pair_keys
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.classifying import has_ceiling, reconciled
 from linkagekit._support import Floats, Ints, in_threads, progress_bar, worker_count
 from linkagekit.errors import InputError
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._scoring import Comparison, score_pairs
 
 T = TypeVar("T")
-
-
-class Odds(NamedTuple):
-    """Scored pairs of rows. ``settled`` is 1 or -1 where a person has decided, and else 0."""
-
-    i: Ints
-    j: Ints
-    log_odds: Floats
-    settled: Ints
-    prior: float | None
-    candidates: int
 
 
 class LocalEvidence(HeldEvidence):

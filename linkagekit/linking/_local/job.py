@@ -8,30 +8,29 @@ from scipy.special import expit
 from linkagekit._pairs.answers import answered_rows
 from linkagekit._pairs.candidates import Candidates
 from linkagekit._pairs.evidence import NO_ANSWERS, Answers
-from linkagekit._stages.blocking import candidates_of
-from linkagekit._stages.levels import statistics_of
-from linkagekit._support import Ints
-from linkagekit.blockers import Blocker
-from linkagekit.errors import DataWarning, DoubtfulFitWarning, InputError, ModelWarning
-from linkagekit.linking._alignment.recipes import Alignment
-from linkagekit.linking._backend import Training
-from linkagekit.linking._doubts import CONFIDENT, doubt_copies, doubt_large_clusters, warned
-from linkagekit.linking._local.aligning import align
-from linkagekit.linking._local.evidence import LocalEvidence
-from linkagekit.linking._local.ordered import OrderedTables
-from linkagekit.linking._local.resolving import Scores, resolve_clusters, resolve_links
-from linkagekit.linking._mismatches import warn_if_zeros_lost
-from linkagekit.linking._model import Model, Settings
-from linkagekit.linking._must_agree import (
+from linkagekit._pipeline.alignment.recipes import Alignment
+from linkagekit._pipeline.doubts import CONFIDENT, doubt_copies, doubt_large_clusters, warned
+from linkagekit._pipeline.model import Model, Settings
+from linkagekit._pipeline.must_agree import (
     check_decisions,
     check_must_agree,
     doubt_vetoes,
     read_must_agree,
 )
+from linkagekit._pipeline.scoring import Comparison, weigh
+from linkagekit._pipeline.self_check import Outcome, self_check
+from linkagekit._stages.blocking import candidates_of
+from linkagekit._stages.levels import statistics_of
+from linkagekit._support import Ints
+from linkagekit.blockers import Blocker
+from linkagekit.errors import DataWarning, DoubtfulFitWarning, InputError, ModelWarning
+from linkagekit.linking._backend import Training
+from linkagekit.linking._local.aligning import align
+from linkagekit.linking._local.evidence import LocalEvidence
+from linkagekit.linking._local.ordered import OrderedTables
+from linkagekit.linking._local.resolving import Scores, resolve_clusters, resolve_links
+from linkagekit.linking._mismatches import warn_if_zeros_lost
 from linkagekit.linking._results import Deduplication, Linkage
-from linkagekit.linking._scoring import Comparison
-from linkagekit.linking._self_check import Outcome, self_check
-from linkagekit.linking._workflow import weigh
 from linkagekit.records import Tables
 from linkagekit.resolvers import Resolver
 

@@ -6,8 +6,8 @@ import pandas as pd
 from linkagekit._columns.declared import Fields
 from linkagekit._pairs.constraints import Constraints
 from linkagekit._pairs.ids import make_pairs
+from linkagekit._pipeline.must_agree import MustAgree
 from linkagekit._support import Ints
-from linkagekit.linking._must_agree import MustAgree
 from linkagekit.records import Tables
 
 

@@ -6,18 +6,17 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from linkagekit._pairs.clustering import as_decided, check_consistent
-from linkagekit._pairs.constraints import allowed, constrained
+from linkagekit._pairs.constraints import allowed
+from linkagekit._pairs.evidence import Odds
 from linkagekit._pairs.ids import LINK_NAMES, pair_index, pair_keys
 from linkagekit._pairs.sets import pairs_in
-from linkagekit._parts import offers
-from linkagekit._support import Bools, Floats, Ints
-from linkagekit.errors import InputError
-from linkagekit.linking._doubts import (
+from linkagekit._pipeline.clustering import cluster_rows
+from linkagekit._pipeline.doubts import (
     confident_score,
     warn_dropped,
 )
-from linkagekit.linking._local.evidence import Odds
+from linkagekit._support import Floats, Ints
+from linkagekit.errors import InputError
 from linkagekit.linking._local.ordered import OrderedTables
 from linkagekit.resolvers import Resolver
 
@@ -66,19 +65,6 @@ def resolve_clusters(scores: Scores, resolver: Resolver, job: OrderedTables) -> 
     ids, order, series, settled = job.ids[0], job.orders[0], scores.series, scores.settled
     place = np.argsort(order)
     i, j = (place[codes] for codes in pair_index(series).codes)
-    if settled.any():
-        check_consistent(i, j, settled, job.tables.left.index)
-
-    def cluster(offered: Bools) -> Ints:
-        rows = slice(None) if offered.all() else offered
-        pairs = i[rows], j[rows], series.to_numpy()[rows]
-        if offers(resolver, "resolve_prepared", "resolve"):
-            return np.asarray(resolver.resolve_prepared(*pairs, len(ids), settled[rows]))  # type: ignore[attr-defined]
-        clusters = resolver.resolve(series[offered & (settled >= 0)], ids, None)
-        if not isinstance(clusters, pd.Series) or clusters.reindex(ids).hasnans:
-            raise InputError(f"{resolver!r} must return a Series with a cluster for every id.")
-        return as_decided(pd.factorize(clusters.reindex(ids))[0][order], *pairs, settled[rows])
-
-    # Log odds still rank the pairs whose scores have rounded to 1.
-    label = constrained(cluster, i, j, scores.log_odds, job.constraints)
+    pairs = Odds(i, j, scores.log_odds, settled, None, 0)
+    label = cluster_rows(resolver, pairs, ids, order, job.constraints)
     return pd.Series(pd.factorize(label)[0][place], ids, np.int64, "cluster")

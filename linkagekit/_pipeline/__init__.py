@@ -1,0 +1,1 @@
+"""A fitted pipeline: what the linker and the entity index both need of it."""

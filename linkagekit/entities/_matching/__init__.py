@@ -1,0 +1,1 @@
+"""Finding, weighing and settling the pairs of the records that a call touches."""

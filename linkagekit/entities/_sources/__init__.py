@@ -1,0 +1,1 @@
+"""From each source's own table to the columns of the index."""

@@ -1,0 +1,114 @@
+"""All that an index has learned, which is stored as one container."""
+
+import hashlib
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.special import logit
+
+from linkagekit._pairs.evidence import HIGHEST_FLOOR, ROOM_FOR_LABELS
+from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.must_agree import Reading
+from linkagekit._stages.comparing import columns_read
+from linkagekit._storage import PathLike, dump_object, read_object, storable
+from linkagekit._support import Ints, Strings
+from linkagekit.entities._sources.layout import Layout
+from linkagekit.entities._sources.styles import starting_style
+from linkagekit.entities._store.database import FORMAT, VERSION, Database
+from linkagekit.errors import FileFormatError
+from linkagekit.fields import Kind, as_kind
+from linkagekit.linking import Linker
+from linkagekit.records import PreparedTable, Tables
+
+
+class _Restated(PreparedTable):
+    """Records whose dates and numbers are in one style, and have drawn their warnings already."""
+
+    def _read(self, column: str, kind: str | Kind) -> tuple[Ints, Strings]:
+        codes, values = as_kind(kind).read(self.frame[column], "" if starting_style(kind) else None)
+        merged, distinct = pd.factorize(values)
+        return merged.astype(np.int32)[codes], np.append(distinct, [None])
+
+
+@storable("entities.State", learned="options linker columns layouts must_agree rows")
+@dataclass(frozen=True)
+class State:
+    """``options`` are the caller's, for a refit. ``linker`` was fitted on ``rows`` records.
+
+    ``columns`` are those that the sources were aligned to, compared or not.
+    """
+
+    options: Linker
+    linker: Linker
+    columns: list[str]
+    layouts: dict[str, Layout]
+    must_agree: dict[str, Reading]
+    rows: int
+
+    @property
+    def model(self) -> Model:
+        return replace(self.linker.model_, posterior=self.linker.posterior_)
+
+    @property
+    def min_score(self) -> float:
+        return float(getattr(self.model.posterior, "min_score", self.linker.min_score))
+
+    @property
+    def compete(self) -> bool:
+        return bool(getattr(self.model.posterior, "compete", self.linker.compete))
+
+    @property
+    def lowest_log_odds(self) -> float:
+        """Below these, before competition, a pair is neither a link nor a rival."""
+        room = ROOM_FOR_LABELS * self.model.corrected
+        return float(logit(min(self.min_score, HIGHEST_FLOOR))) - room
+
+    @property
+    def compared(self) -> list[str]:
+        """The columns that bear on the entities."""
+        read = (column for column, _ in columns_read(self.model.comparator) or ())
+        return list(dict.fromkeys([*self.model.fields, *read, *self.must_agree]))
+
+    def tables(self, aligned: pd.DataFrame) -> Tables:
+        return Tables(_Restated.of(aligned), None, self.model.fields)
+
+
+class StateStore:
+    """Loads the state again only when it has changed, as by another process's refit."""
+
+    def __init__(self, path: PathLike, trusted: Iterable[Any] = ()):
+        self._path, self.trusted = path, [trusted] if callable(trusted) else list(trusted)
+        self._held: tuple[str, State] | None = None
+
+    def dump(self, part: Any) -> bytes:
+        """Refuse what can't be stored. The caller's own definitions are trusted from now on."""
+        container, own = dump_object(part, self._path, format=FORMAT, version=VERSION)
+        self.trusted = list(dict.fromkeys([*self.trusted, *own]))
+        return container
+
+    def write(self, db: Database, state: State) -> None:
+        container = self.dump(state)
+        db.run("DELETE FROM model")
+        db.run("INSERT INTO model VALUES (?, ?)", hashlib.sha256(container).hexdigest(), container)
+
+    def load(self, db: Database) -> State:
+        """Give a copy that the caller may change."""
+        stored = io.BytesIO(db.value("SELECT container FROM model") or b"")
+        state = read_object(
+            stored, self._path, format=FORMAT, version=VERSION, trusted=self.trusted
+        )
+        if not isinstance(state, State):
+            raise FileFormatError(
+                f"Can't open {self._path}: it has no model. Restore it from a copy."
+            )
+        return state
+
+    def get(self, db: Database) -> State:
+        digest, held = db.value("SELECT digest FROM model"), self._held
+        if held is None or held[0] != digest:
+            self._held = held = digest, self.load(db)
+        return held[1]
