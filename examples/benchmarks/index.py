@@ -44,7 +44,9 @@ def accuracy(data, folder):
     after = index.entities
     kept = (after.loc[before.index] == before).mean()
     print(f"After the batch: F1 {f1(after, truth):.4f}; {kept:.2%} of the records keep their id")
-    print(f"A fresh build on everything: F1 {f1(build('fresh.db', everything).entities, truth):.4f}")
+    print(
+        f"A fresh build on everything: F1 {f1(build('fresh.db', everything).entities, truth):.4f}"
+    )
     print(index.refit())
     print(f"After a refit, {(index.entities == after).mean():.2%} of the records keep their id")
 
@@ -96,7 +98,10 @@ def link_one(folder, release):
 def add(folder):
     import linkagekit as lk
 
-    index, batch = lk.EntityIndex.open(folder / "index.db"), pd.read_parquet(folder / "batch.parquet")
+    index, batch = (
+        lk.EntityIndex.open(folder / "index.db"),
+        pd.read_parquet(folder / "batch.parquet"),
+    )
     return timed(index.add, "a", batch)[1:]
 
 

@@ -54,6 +54,13 @@ class Outcome(NamedTuple):
     def of_clusters(cls, label: Ints, odds: Odds) -> "Outcome":
         return cls._of(label[odds.i] == label[odds.j], odds)
 
+    @property
+    def expected_f1(self) -> float:
+        """The F1 of the links, if the scores are true probabilities."""
+        return float(
+            2 * self.scores[self.linked].sum() / max(self.linked.sum() + self.scores.sum(), 1e-9)
+        )
+
     def unlinked(self, i: Ints, j: Ints, within: bool) -> Bools:
         """Tell which pairs have no link at either of their records."""
         ends = [np.append(self.i, self.j)] * 2 if within else [self.i, self.j]
@@ -182,7 +189,7 @@ def _unsure(tables: Tables, outcome: Outcome) -> Iterator[str]:
         # Few matches can be found only if their kinds say well enough how they agree.
         yield f"Nothing was linked, but a few matches could be missed in such fields. {advice}"
     elif max(links, expected) >= _FEWEST_PAIRS:
-        f1 = 2 * outcome.scores[outcome.linked].sum() / (links + expected)
+        f1 = outcome.expected_f1
         if f1 < _LEAST_F1:
             yield (
                 f"The fields say too little: by the model's own probabilities, it expects an F1 of "

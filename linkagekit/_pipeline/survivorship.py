@@ -117,13 +117,14 @@ def merge_records(
             _preference(rule, column, sources),
             _codes(tables, model, column),
         )
-        keys: list[Any] = (
-            [recency]
-            if rule == "latest"
-            else [_times(entity, codes), _times(entity, spelt), recency]
+        rank = np.zeros(len(entity), int) if preference is None else preference
+        among = pd.factorize(pair_keys(entity, rank))[0]
+        counts = (
+            []
+            if isinstance(rule, str) and rule == "latest"
+            else [_times(among, spelt), _times(among, codes)]
         )
-        keys = [entity, codes >= 0, *([] if preference is None else [preference]), *keys]
-        order = np.lexsort(keys[::-1])
+        order = np.lexsort([recency, *counts, rank, codes >= 0, entity])
         rows = order[np.append(np.diff(entity[order]) != 0, True)[: len(order)]]
         values[column] = frame[column].iloc[rows].where(codes[rows] >= 0).array
         origins[column] = ids[np.where(codes[rows] >= 0, rows, -1)]

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from functools import cache
 
+import numpy as np
 import pandas as pd
 from nicknames import NickNamer
 
@@ -70,9 +71,12 @@ def split_suffix(surname: str) -> tuple[str, str | None]:
 
 def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
     """Make a test of whether one value is a nickname for the other."""
-    links = [(name, other) for name, others in nickname_table().items() for other in others]
-    index = pd.Index(values, dtype=object)
-    x, y = (index.get_indexer(pd.Index(side, dtype=object)) for side in zip(*links, strict=True))
-    known = pd.Index(pair_keys(x, y)[(x >= 0) & (y >= 0)])
+    table, texts = nickname_table(), values.tolist()
+    places = {text: place for place, text in enumerate(texts) if text in table}
+    links = [
+        (k, places[other]) for name, k in places.items() for other in table[name] if other in places
+    ]
+    x, y = np.array(links, np.int64).reshape(-1, 2).T
+    known = pd.Index(pair_keys(x, y))
     known.get_indexer(known[:1])  # builds the hash table before threads share it
     return lambda a, b: known.get_indexer(pd.Index(pair_keys(a, b), copy=False)) >= 0

@@ -12,7 +12,7 @@ from linkagekit._support import Ints
 from linkagekit.entities._building import with_matched
 from linkagekit.entities._changes import Changes, no_changes
 from linkagekit.entities._identity import commit, next_change
-from linkagekit.entities._matching.keys import KeyMaker
+from linkagekit.entities._matching.keys import Keys
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._matching.settling import Settled, resettle
 from linkagekit.entities._matching.weighing import weigh_batch
@@ -87,9 +87,9 @@ def _doubt_ids(
     )
 
 
-def _store(db: Database, state: State, tables: Tables, updated: Ints, total: int) -> Any:
+def _store(db: Database, state: State, tables: Tables, updated: Ints, total: int) -> Keys:
     """Write some records' aligned cells and keys, in place of any that they had."""
-    maker, records = KeyMaker(state.model.blocker), tables.left.index.to_numpy()
+    maker, records = state.key_maker, tables.left.index.to_numpy()
     if len(updated):
         old = maker.keys(state.tables(read_aligned(db, updated, state.columns)))
         delete_keys(db, old.keys, updated[old.rows])
@@ -144,16 +144,12 @@ def add(
         write_records(db, source, [ids[row] for row in inserted], data[len(edited) :], change),
     )
     aligned = as_table(follow(layout.steps, restated(cells, styles)), state.columns, len(rows))
+    overlaps = Overlaps(db, state)
     # As a plain frame, so that its invalid dates draw their warning.
-    tables, overlaps = (
-        Tables(aligned.set_axis(fresh), None, state.model.fields),
-        Overlaps(db, state),
-    )
-    total = sum(overlaps.sizes)
-    weighed = weigh_batch(
-        db, state, tables, _store(db, state, tables, updated, total), overlaps, source
-    )
-    settled = resettle(db, state, fresh, weighed, overlaps, stale=updated, gone=updated[:0])
+    tables, total = Tables(aligned.set_axis(fresh), None, state.model.fields), sum(overlaps.sizes)
+    keys = _store(db, state, tables, updated, total)
+    weighed, sure = weigh_batch(db, state, tables, keys, overlaps)
+    settled = resettle(db, state, overlaps, np.append(fresh, sure), weighed, stale=updated)
     if is_new:
         layout = with_matched(layout, settled, len(state.layouts) - 1)
         state = replace(state, layouts=state.layouts | {source: layout})

@@ -3,11 +3,12 @@
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from linkagekit._columns.roles import are_people
 from linkagekit._pipeline.alignment.styles import STYLES
 from linkagekit._pipeline.doubts import doubt_copies, doubt_large_clusters, warned
 from linkagekit._pipeline.must_agree import bind_must_agree, doubt_vetoes
@@ -17,7 +18,6 @@ from linkagekit.entities._answers import stored_labels, write_decisions, write_l
 from linkagekit.entities._changes import Changes
 from linkagekit.entities._fitting import Source, check_options, fit
 from linkagekit.entities._identity import commit
-from linkagekit.entities._matching.keys import KeyMaker
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._matching.settling import Region, Settled, settle
 from linkagekit.entities._matching.weighing import weigh_all
@@ -59,13 +59,58 @@ def first_layout(batch: Batch, options: Linker, name: str) -> Layout:
     )
 
 
-def _doubts(state: State, settled: Settled, vetoed: Ints) -> list[str]:
+class _Attempt(NamedTuple):
+    """A fit and its clusters. ``vetoed`` has the sure pairs that ``must_agree`` forbids."""
+
+    state: State
+    settled: Settled
+    vetoed: Ints
+    outcome: Outcome
+    findings: list[str]
+
+
+def _attempt(
+    db: Database,
+    options: Linker,
+    sources: Mapping[str, Source],
+    members: pd.DataFrame,
+    distinct: bool,
+) -> _Attempt:
+    names, order = names_of(members), np.argsort(members.index.to_numpy())
+    labels = stored_labels(db, pd.Series(names, members.index))
+    state, aligned = fit(options, sources, names, labels, distinct)
+    region, overlaps = Region(db, state, members.iloc[order]), Overlaps(db, state)
+    region.tables = state.tables(aligned.iloc[order])
+    weighed, vetoed = weigh_all(state, region.tables, region.records, region.sources, overlaps)
+    settled = settle(state, region, weighed, overlaps, overlaps.overlap)
+    outcome = Outcome.of_clusters(settled.label, settled.odds)
+    # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
+    own = state.model.posterior is None or state.linker.resolver
+    findings = [] if own else self_check(region.comparison, state.model, outcome)
+    return _Attempt(state, settled, vetoed, outcome, findings)
+
+
+def _best_attempt(
+    db: Database, options: Linker, sources: Mapping[str, Source], members: pd.DataFrame
+) -> _Attempt:
+    """If a fit on things doubts itself, try one that takes the sources as distinct."""
+    first = _attempt(db, options, sources, members, False)
+    if not first.findings or len(sources) == 1 or are_people(first.state.model.fields):
+        return first
+    second = _attempt(db, options, sources, members, True)
+    return second if second.outcome.expected_f1 > first.outcome.expected_f1 else first
+
+
+def _doubts(attempt: _Attempt) -> list[str]:
     """Run the checks that a linker's own result would."""
-    region, odds, label = settled
-    own = state.model.posterior is None or state.must_agree or state.linker.resolver
-    outcome = Outcome.of_clusters(label, odds)
-    found = [] if own else self_check(region.comparison, state.model, outcome)
-    doubts = [warned(DoubtfulFitWarning, text) for text in found]
+    state, (region, _, label, *_), vetoed, outcome, findings = attempt
+    advice = [text.replace(", pass source=", "") for text in findings if not state.must_agree]
+    if state.distinct:
+        advice.append(
+            "The fields can't tell a source's own duplicates from its look-alikes. So two records "
+            "of one source are joined only if they are equal, or through other sources."
+        )
+    doubts = [warned(DoubtfulFitWarning, text) for text in advice]
     ordered = region.tables.in_content_order()
     found = [
         *doubt_copies(ordered, label[ordered.prepared[0].rows]),
@@ -87,24 +132,17 @@ def _build(
     members: pd.DataFrame,
 ) -> tuple[Settled, list[str]]:
     """``members`` lists the sources' records in turn."""
-    names = names_of(members)
-    state, aligned = fit(
-        options, sources, names, stored_labels(db, pd.Series(names, members.index))
-    )
-    order = np.argsort(members.index.to_numpy())
-    region = Region(db, state, members.iloc[order])
-    region.tables = state.tables(aligned := aligned.iloc[order])
     for table in ("aligned", "keys", "pairs", "overlaps"):
         db.run(f"DELETE FROM {table}")
-    overlaps = Overlaps(db, state)
-    weighed, vetoed = weigh_all(state, region.tables, region.records, region.sources, overlaps)
-    settled = settle(db, state, region, weighed, overlaps, overlaps.overlap)
-    doubts = _doubts(state, settled, vetoed)
+    attempt = _best_attempt(db, options, sources, members)
+    (state, settled, *_), doubts = attempt, _doubts(attempt)
+    region, aligned = settled.region, settled.region.tables.left
+    settled.store(db, Overlaps(db, state))
     with progress_bar(2, "Storing", options.progress, "table") as bar:
         for rows in (slice(start, start + _ROWS) for start in range(0, len(aligned), _ROWS)):
             db.insert("aligned", region.records[rows], as_arrays(aligned.iloc[rows]))
         bar.update()
-        keys = KeyMaker(state.model.blocker).keys(region.tables)
+        keys = state.key_maker.keys(region.tables)
         write_keys(db, keys.keys, region.records[keys.rows], recent=False)
     db.set_count("recent records", 0)
     layouts = {

@@ -20,6 +20,8 @@ from linkagekit._stages.comparing import whole_tables
 from linkagekit._stages.levels import statistics_of
 from linkagekit._support import warn
 from linkagekit._values.several import holds_several
+from linkagekit.blockers import Automatic, as_blocker
+from linkagekit.entities._matching.distinct import BetweenSources
 from linkagekit.entities._sources.folding import check_columns, fold_all
 from linkagekit.entities._sources.layout import Columns, Layout, follow, stacked
 from linkagekit.entities._state import State
@@ -122,8 +124,22 @@ def _check_shared(state: State, sources: Mapping[str, Source]) -> None:
         )
 
 
+def _fit_linker(linker: Linker, stack: pd.DataFrame, labels: Any, distinct: bool) -> None:
+    if not distinct:
+        linker.fit(stack, labels=labels)
+        return
+    given = linker.blocker
+    linker.blocker = BetweenSources(Automatic() if given is None else as_blocker(given), _SOURCE)
+    model = linker.fit(stack, labels=labels).model_
+    linker.blocker, linker.model_ = given, replace(model, blocker=model.blocker.blocker)  # type: ignore[attr-defined]
+
+
 def fit(
-    options: Linker, sources: Mapping[str, Source], names: pd.Index, labels: pd.Series | None
+    options: Linker,
+    sources: Mapping[str, Source],
+    names: pd.Index,
+    labels: pd.Series | None,
+    distinct: bool,
 ) -> tuple[State, pd.DataFrame]:
     """Give the state, and every record's aligned cells. Both sides of ``labels`` are ``names``."""
     options = replace(options, ignore=[] if options.ignore is None else list(options.ignore))
@@ -140,7 +156,12 @@ def fit(
     stack = stacked(tables).set_axis(names)
     linker = _linker_for(options, stack, tables)
     sizes = [source.rows for source in sources.values()]
-    linker.fit(stack.assign(**{_SOURCE: _pooled(sizes)}) if linker.source else stack, labels=labels)
+    _fit_linker(
+        linker,
+        stack.assign(**{_SOURCE: _pooled(sizes)}) if linker.source else stack,
+        labels,
+        distinct,
+    )
     model = linker.model_
     if whole_tables(model.comparator) == "always":
         raise InputError(
@@ -155,16 +176,13 @@ def fit(
     )
     used = columns_of(own.values())
     last = own | {c: as_it_is(c) for c in stack.columns if c not in used and c not in own}
-    aligned = (
-        stacked([follow([last], table) for table in tables])
-        .reindex(columns=[*last])
-        .set_axis(names)
-    )
+    aligned = stacked([follow([last], table) for table in tables])[[*last]].set_axis(names)
     layouts = {
         name: replace(own.layout, steps=[*steps[name], last]) for name, own in sources.items()
     }
-    state = State(options, linker, [*last], layouts, {}, len(aligned))
+    state = State(options, linker, [*last], layouts, {}, len(aligned), distinct)
     known = statistics_of(model.comparator)
     readings = learn_must_agree(state.tables(aligned), options.must_agree, options.kinds, known)
-    _check_shared(state, sources)
+    if not distinct:
+        _check_shared(state, sources)
     return replace(state, must_agree=readings), aligned

@@ -12,7 +12,6 @@ from linkagekit._pipeline.model import check_option_names
 from linkagekit._pipeline.survivorship import Merged, merge_records
 from linkagekit._storage import PathLike
 from linkagekit._support import check_count, check_share, suggest
-from linkagekit._values.several import SEPARATOR
 from linkagekit.entities import _adding, _building, _removing
 from linkagekit.entities._answers import write_decisions
 from linkagekit.entities._changes import Changes, no_changes
@@ -30,6 +29,7 @@ from linkagekit.entities._store.rows import (
     keys_of,
     read_aligned,
     read_members,
+    readable,
     source_sizes,
 )
 from linkagekit.errors import InputError
@@ -214,9 +214,7 @@ class EntityIndex:
             state = self._state(db)
             if not len(decided := write_decisions(db, state.layouts, decisions, next_change(db))):
                 return no_changes()
-            settled = resettle(
-                db, state, decided, NO_PAIRS, Overlaps(db, state), stale=_NONE, gone=_NONE
-            )
+            settled = resettle(db, state, Overlaps(db, state), decided)
             return commit(db, settled, "decide")
 
     def refit(self, *, labels: Any = None, **options: Any) -> Changes:
@@ -352,7 +350,7 @@ class EntityIndex:
             rules=rules,
             date=date,
         )
-        return Merged(records.replace(SEPARATOR, "; ", regex=True), origins)
+        return Merged(readable(records), origins)
 
     def __repr__(self) -> str:
         with self._file.reading() as db:

@@ -14,7 +14,6 @@ from linkagekit.entities._changes import Changes, no_changes
 from linkagekit.entities._identity import commit
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._matching.settling import resettle
-from linkagekit.entities._matching.weighing import NO_PAIRS
 from linkagekit.entities._sources.batches import stored_ids
 from linkagekit.entities._state import State, StateStore
 from linkagekit.entities._store.database import EACH, Database
@@ -83,9 +82,7 @@ def remove(db: Database, store: StateStore, source: str, ids: Any) -> Changes:
         return no_changes()
     removed, decided = read_members(db, gone), hand_over(db, gone)
     db.run("UPDATE sources SET records = records - ? WHERE source = ?", len(gone), source)
-    settled = resettle(
-        db, state, np.append(gone, decided), NO_PAIRS, Overlaps(db, state), stale=gone, gone=gone
-    )
+    settled = resettle(db, state, Overlaps(db, state), np.append(gone, decided), gone=gone)
     for table in ("records", "aligned"):
         db.run(f"DELETE FROM {table} WHERE record IN {EACH}", gone)
     sweep_keys(db, gone)

@@ -8,11 +8,10 @@ import pandas as pd
 from linkagekit._pairs.clustering import components
 from linkagekit._pairs.ids import make_pairs, pair_keys, ranks_within, unpack_keys
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit._values.several import SEPARATOR
 from linkagekit.entities._matching.candidates import ordered_keys
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import Database
-from linkagekit.entities._store.rows import names_of, read_aligned, read_members
+from linkagekit.entities._store.rows import names_of, read_aligned, read_members, readable
 from linkagekit.review import Band, ReviewSet
 
 _AGAINST = 2
@@ -26,16 +25,23 @@ def _suspect(entity: Ints, i: Ints, j: Ints, scores: Floats, band: Band) -> Ints
     """
     inside = (entity[i] == entity[j]) & (scores > band.lower)
     ends, both = np.append(i[inside], j[inside]), np.tile(scores[inside], 2)
-    attached = np.bincount(ends, 1 + both / (1 + len(ends)), len(entity))  # scores break ties
+    attached = np.bincount(ends, 1 + both / (1 + len(ends)), len(entity)).astype(
+        float
+    )  # scores break ties
     sizes, weakest = np.bincount(entity)[entity], np.full(entity.max(initial=0) + 1, -1)
     loose = np.flatnonzero((ranks_within(entity, -attached) == 0) & (attached < sizes - 1))
     weakest[entity[loose]] = loose
     partners = np.append(j[inside], i[inside])
     best = np.flatnonzero((weakest[entity[ends]] == ends) & (ranks_within(ends, both) == 0))
-    others = np.flatnonzero((weakest[entity] >= 0) & ~np.isin(np.arange(len(entity)), partners[weakest[entity[ends]] == ends]))
+    others = np.flatnonzero(
+        (weakest[entity] >= 0)
+        & ~np.isin(np.arange(len(entity)), partners[weakest[entity[ends]] == ends])
+    )
     others = others[others != weakest[entity[others]]]
     core = others[ranks_within(entity[others], attached[others]) < _AGAINST]
-    return ordered_keys(np.append(ends[best], weakest[entity[core]]), np.append(partners[best], core))
+    return ordered_keys(
+        np.append(ends[best], weakest[entity[core]]), np.append(partners[best], core)
+    )
 
 
 def review_set(db: Database, state: State, columns: Any, band: Band) -> ReviewSet:
@@ -71,8 +77,7 @@ def review_set(db: Database, state: State, columns: Any, band: Band) -> ReviewSe
     every = np.concatenate([*chosen.values()])
     rows = np.unique(np.stack(unpack_keys(every)))
     names = names_of(read_members(db, records[rows]))
-    table = read_aligned(db, records[rows], state.columns).set_axis(names)
-    table = table.map(lambda cell: cell and cell.replace(SEPARATOR, "; "))
+    table = readable(read_aligned(db, records[rows], state.columns).set_axis(names))
 
     def named(own: Ints) -> pd.MultiIndex:
         return make_pairs(names, None, *np.searchsorted(rows, unpack_keys(own)))

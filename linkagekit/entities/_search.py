@@ -15,7 +15,6 @@ from linkagekit._pipeline.must_agree import bind_must_agree
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._support import Ints, suggest, warn
 from linkagekit.entities._matching.candidates import look_up
-from linkagekit.entities._matching.keys import KeyMaker
 from linkagekit.entities._matching.weighing import stored_candidates
 from linkagekit.entities._sources.batches import Batch, read_batch, with_headers
 from linkagekit.entities._sources.layout import follow
@@ -93,7 +92,7 @@ class Search:
         self._db, self._state, cells = db, state, _aligned(state, record, source)
         query, maker = (
             state.tables(as_aligned([cells], state.columns, None)),
-            KeyMaker(state.model.blocker),
+            state.key_maker,
         )
         found = look_up(db, maker, maker.keys(query), at_least=_BLOCK)
         self._vague = not (found.blocked or maker.others)

@@ -4,6 +4,7 @@ import hashlib
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from linkagekit._pipeline.must_agree import Reading
 from linkagekit._stages.comparing import columns_read
 from linkagekit._storage import PathLike, dump_object, read_object, storable
 from linkagekit._support import Ints, Strings
+from linkagekit.entities._matching.keys import KeyMaker
 from linkagekit.entities._sources.layout import Layout
 from linkagekit.entities._sources.styles import starting_style
 from linkagekit.entities._store.database import FORMAT, VERSION, Database
@@ -34,12 +36,13 @@ class _Restated(PreparedTable):
         return merged.astype(np.int32)[codes], np.append(distinct, [None])
 
 
-@storable("entities.State", learned="options linker columns layouts must_agree rows")
+@storable("entities.State", learned="options linker columns layouts must_agree rows distinct")
 @dataclass(frozen=True)
 class State:
     """``options`` are the caller's, for a refit. ``linker`` was fitted on ``rows`` records.
 
-    ``columns`` are those that the sources were aligned to, compared or not.
+    ``columns`` are those that the sources were aligned to, compared or not. If they are
+    ``distinct``, two records of one source are compared only if they are equal.
     """
 
     options: Linker
@@ -48,6 +51,15 @@ class State:
     layouts: dict[str, Layout]
     must_agree: dict[str, Reading]
     rows: int
+    distinct: bool
+
+    @cached_property
+    def _key_maker(self) -> KeyMaker:
+        return KeyMaker(self.linker.model_.blocker)
+
+    @property
+    def key_maker(self) -> KeyMaker:
+        return self._key_maker  # under a name that is not stored
 
     @property
     def model(self) -> Model:

@@ -82,7 +82,7 @@ class Values:
 
     @cached_property
     def nicknames(self) -> tuple[Bools, Callable[[Ints, Ints], Bools]]:
-        listed = pd.Index(self.texts, dtype=object).isin(nickname_table())
+        listed = np.fromiter(map(nickname_table().__contains__, self.texts), bool, len(self.texts))
         return listed, nickname_test(self.texts)
 
     @cached_property

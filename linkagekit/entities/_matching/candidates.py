@@ -24,7 +24,7 @@ _GROUP_PAIRS = 250_000
 
 
 class Found(NamedTuple):
-    """Rows of the keys, each beside a stored record. ``blocked`` says if any block was whole."""
+    """Rows of the keys, each beside a stored record. ``blocked`` says if any rule could be used."""
 
     rows: Ints
     records: Ints
@@ -75,7 +75,7 @@ def look_up(db: Database, maker: KeyMaker, keys: Keys, *, at_least: int = 0) -> 
             pair_keys(np.append(i, keys.rows[whole][own_keys]), np.append(j, codes[places]))
         )
     )
-    return Found(i, records[j], bool((~crowded).any()))
+    return Found(i, records[j], bool(whole.any()) or not maker.rules)
 
 
 def _refuse_runaway(maker: KeyMaker, crowded: Ints) -> None:

@@ -1,5 +1,8 @@
 """How many matches each two sources have, which sets their prior. It is kept up batch by batch."""
 
+from dataclasses import replace
+from itertools import combinations_with_replacement
+
 import numpy as np
 
 from linkagekit._pairs.overlap import Counts, Overlap, by_sources, extra_partners
@@ -8,8 +11,7 @@ from linkagekit.entities._state import State
 from linkagekit.entities._store.database import Database
 from linkagekit.entities._store.rows import source_sizes
 
-_MARGIN = 4  # a batch that adds under a tenth to its source is not expected to move a prior more
-_SMALL_BATCH = 0.1
+_MARGIN = 2
 
 
 class Overlaps:
@@ -35,23 +37,25 @@ class Overlaps:
         guess = Overlap.guess(self.sizes[a], None if a == b else self.sizes[b])
         return guess if (counts := self.counts(a, b)) is None else guess.updated(*counts)
 
-    def priors(self, source: int | None = None, added: int = 0) -> tuple[Floats, Floats]:
+    def priors(self, added: int | None = None) -> tuple[Floats, Floats]:
         """Give the log prior of each two sources, and a bound on what a batch can make of it."""
         size = len(self.names)
         priors, bounds = np.zeros((size, size)), np.zeros((size, size))
-        small = source is not None and added <= _SMALL_BATCH * self.sizes[source]
-        for a, b in zip(*(own.tolist() for own in np.triu_indices(size)), strict=True):
-            overlap = self.overlap(a, b)
-            priors[a, b] = priors[b, a] = prior = max(overlap.plain_prior, overlap.competing[0])
-            guessed = Overlap.guess(overlap.left, overlap.right).competing[0]
-            bound = _MARGIN * max(prior, guessed) if small else max(prior, overlap.highest_prior)
-            bounds[a, b] = bounds[b, a] = bound
+        for a, b in combinations_with_replacement(range(size), 2):
+            now = self.overlap(a, b)
+            most = replace(now, matches=now.matches + (added or 0))
+            prior, bound = (max(own.plain_prior, own.competing[0]) for own in (now, most))
+            priors[a, b] = priors[b, a] = prior
+            unknown = added is None or (a, b) not in self._totals
+            bounds[a, b] = bounds[b, a] = max(
+                _MARGIN * max(prior, bound), unknown * now.highest_prior
+            )
         return np.log(priors), np.log(bounds)
 
-    def add(self, sources: Ints, i: Ints, j: Ints, scores: Floats) -> None:
-        """Count all the pairs of some records; or take them away, with ``scores`` negated."""
+    def add(self, sources: Ints, i: Ints, j: Ints, scores: Floats, sign: int = 1) -> None:
+        """Count the pairs of a region, or take them away."""
         for (a, b), rows, (left, right) in by_sources(sources, i, j):
-            own, sign = np.abs(scores[rows]), -1 if (scores[rows] < 0).any() else 1
+            own = scores[rows]
             if a == b:
                 extra = extra_partners(np.append(left, right), np.tile(own, 2)), 0.0
             else:

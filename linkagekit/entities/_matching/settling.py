@@ -1,14 +1,19 @@
-"""Scoring and clustering a region: records that no pair, decision or entity ties to any other."""
+"""Scoring and clustering a region: records that no score, decision or entity ties to any other.
+
+Pairs that lost to their rivals chain much of an index together, but bear next to nothing on what
+lies beyond them. So a region takes in only those of the records whose partners may change.
+"""
 
 from collections.abc import Callable
 from functools import cached_property
+from itertools import combinations_with_replacement
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from linkagekit._pairs.evidence import BITS, Answers, HeldEvidence, Odds
+from linkagekit._pairs.evidence import BITS, HIGHEST_FLOOR, Answers, HeldEvidence, Odds
 from linkagekit._pairs.ids import pair_keys, unpack_keys
 from linkagekit._pairs.overlap import Estimate, Overlap, by_sources
 from linkagekit._pipeline.clustering import cluster_rows
@@ -16,23 +21,26 @@ from linkagekit._pipeline.must_agree import bind_must_agree, check_decisions
 from linkagekit._pipeline.scoring import Comparison, weigh
 from linkagekit._support import Floats, Ints
 from linkagekit.entities._matching.overlaps import Overlaps
-from linkagekit.entities._matching.weighing import Weighed
+from linkagekit.entities._matching.weighing import NO_PAIRS, Weighed
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import EACH, Database
 from linkagekit.entities._store.rows import names_of, read_aligned, read_members
 from linkagekit.records import Tables
 from linkagekit.resolvers import AverageLinkage
 
-_REGION = f"""
+_TIED = f"""
 WITH RECURSIVE region(record) AS (
     SELECT * FROM {EACH}
-    UNION SELECT second FROM region JOIN pairs ON first = record
-    UNION SELECT first FROM region JOIN pairs ON second = record
+    UNION SELECT second FROM region JOIN pairs ON first = record WHERE score >= ?2
+    UNION SELECT first FROM region JOIN pairs ON second = record WHERE score >= ?2
     UNION SELECT second FROM region JOIN decisions ON first = record
     UNION SELECT first FROM region JOIN decisions ON second = record
     UNION SELECT mate.record FROM region JOIN records AS own USING (record)
         JOIN records AS mate ON mate.entity = own.entity
 ) SELECT record FROM region
+"""
+_RIVALS = f"""
+SELECT second FROM pairs WHERE first IN {EACH} UNION SELECT first FROM pairs WHERE second IN {EACH}
 """
 _PAIR = [np.int64, np.int64]
 
@@ -103,20 +111,28 @@ class _RegionEvidence(HeldEvidence):
 
 
 class Settled(NamedTuple):
+    """``odds`` has the pairs that were clustered. ``kept`` are to be stored, with ``scores``."""
+
     region: Region
     odds: Odds
     label: Ints
+    kept: Weighed
+    scores: Floats
+
+    def store(self, db: Database, overlaps: Overlaps) -> None:
+        db.insert("pairs", *unpack_keys(self.kept.keys), self.kept.weights * BITS, self.scores)
+        overlaps.add(self.region.sources, *self.region.rows(self.kept.keys), self.scores)
+        overlaps.write(db)
 
 
 def settle(
-    db: Database,
     state: State,
     region: Region,
     weighed: Weighed,
     overlaps: Overlaps,
     starts: Callable[[int, int], Overlap],
 ) -> Settled:
-    """Score and store a region's pairs, of which the file and ``overlaps`` must hold none."""
+    """Score and cluster a region's pairs, of which ``overlaps`` must count none."""
     evidence = _RegionEvidence(state, region, weighed, overlaps, starts)
     must_agree = bind_must_agree(region.tables, state.must_agree) if state.must_agree else {}
     if must_agree:
@@ -136,43 +152,50 @@ def settle(
     alone = weights + evidence.log_priors[region.sources[i], region.sources[j]]
     kept = np.flatnonzero((shown & ~np.isnan(weights)) | (alone >= state.lowest_log_odds))
     kept = kept[np.argsort(keys[kept])]
-    db.insert("pairs", *unpack_keys(keys[kept]), weights[kept] * BITS, scores[kept])
-    overlaps.add(region.sources, i[kept], j[kept], scores[kept])
-    overlaps.write(db)
-    return Settled(region, odds, pd.factorize(label)[0])
+    stored = Weighed(keys, weights).where(kept)
+    return Settled(region, odds, pd.factorize(label)[0], stored, scores[kept])
+
+
+def _around(db: Database, state: State, shaken: Ints, touched: Ints) -> Region:
+    def tied(records: Ints) -> Ints:
+        least = min(state.min_score, HIGHEST_FLOOR)
+        found: Ints = db.arrays(_TIED, records, least, types=[np.int64])[0]
+        return found
+
+    core = tied(np.unique(shaken))
+    rivals = db.arrays(_RIVALS, core, core, types=[np.int64])[0]
+    halo = tied(np.setdiff1d(np.append(rivals, touched), core))
+    return Region(db, state, read_members(db, np.append(core, halo)))
 
 
 def resettle(
     db: Database,
     state: State,
-    changed: Ints,
-    weighed: Weighed,
     overlaps: Overlaps,
+    shaken: Ints,
+    new: Weighed = NO_PAIRS,
     *,
-    stale: Ints,
-    gone: Ints,
+    stale: Ints = NO_PAIRS.keys,
+    gone: Ints = NO_PAIRS.keys,
 ) -> Settled:
-    """Settle the region around some records and new pairs. The pairs of ``stale`` ones are void.
+    """Settle and store the region around ``new`` pairs, and records whose partners may change.
 
-    Those that are ``gone`` are left out of it.
+    The stored pairs of ``stale`` records are void. Those that are ``gone`` are left out.
     """
-    seeds = np.unique(np.concatenate([changed, *unpack_keys(weighed.keys)]))
-    region = Region(db, state, read_members(db, db.arrays(_REGION, seeds, types=[np.int64])[0]))
+    region = _around(db, state, shaken, np.concatenate(unpack_keys(new.keys)))
     first, second, bits, scores = db.arrays(
         f"SELECT * FROM pairs WHERE first IN {EACH}", region.records, types=[*_PAIR, float, float]
     )
-    db.run(f"DELETE FROM pairs WHERE first IN {EACH}", region.records)
-    starts = {
-        (a, b): overlaps.overlap(a, b)
-        for a in set(region.sources.tolist())
-        for b in set(region.sources.tolist())
-        if a <= b
-    }
+    inside = np.isin(second, region.records)
+    db.for_each("DELETE FROM pairs WHERE first = ? AND second = ?", first[inside], second[inside])
+    present = np.unique(region.sources).tolist()
+    starts = {both: overlaps.overlap(*both) for both in combinations_with_replacement(present, 2)}
     old = Weighed(pair_keys(first, second), bits / BITS)
-    overlaps.add(region.sources, *region.rows(old.keys), -scores)
-    weighed = Weighed.joined(
-        [weighed, old.where(~(np.isin(first, stale) | np.isin(second, stale)))]
-    )
+    overlaps.add(region.sources, *region.rows(old.keys[inside]), scores[inside], sign=-1)
+    valid = inside & ~np.isin([first, second], np.append(stale, gone)).any(axis=0)
     if len(gone):
         region = Region(db, state, region.members.drop(index=gone.tolist()))
-    return settle(db, state, region, weighed, overlaps, lambda a, b: starts[a, b])
+    weighed = Weighed.joined([new, old.where(valid)])
+    settled = settle(state, region, weighed, overlaps, lambda a, b: starts[a, b])
+    settled.store(db, overlaps)
+    return settled

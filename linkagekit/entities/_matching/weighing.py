@@ -16,6 +16,7 @@ from linkagekit._stages.blocking import candidates_of
 from linkagekit._stages.classifying import has_ceiling
 from linkagekit._support import Floats, Ints, in_threads, progress_bar, worker_count
 from linkagekit.entities._matching.candidates import completing, look_up, ordered_keys, without_keys
+from linkagekit.entities._matching.distinct import between_sources
 from linkagekit.entities._matching.keys import KeyMaker, Keys
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._state import State
@@ -65,6 +66,9 @@ class _Scale:
 
     def weigh(self, i: Ints, j: Ints) -> tuple[Weighed, Ints, Ints]:
         """Give the kept pairs, the sure ones among them, and the sure ones that are forbidden."""
+        if self._state.distinct:
+            wanted = between_sources(self.comparison.tables, self._sources, i, j)
+            i, j = i[wanted], j[wanted]
         i, j, weights = score_pairs(self.comparison, self._state.model, i, j, self._floors.min())
         both, keys = (
             (self._sources[i], self._sources[j]),
@@ -134,11 +138,14 @@ def stored_candidates(
 
 
 def weigh_batch(
-    db: Database, state: State, tables: Tables, keys: Keys, overlaps: Overlaps, source: str
-) -> Weighed:
-    """Weigh the candidates of some records of one source, whose cells and keys are stored."""
-    fresh, maker = tables.left.index.to_numpy(), KeyMaker(state.model.blocker)
-    priors = overlaps.priors(overlaps.places[source], len(fresh))
+    db: Database, state: State, tables: Tables, keys: Keys, overlaps: Overlaps
+) -> tuple[Weighed, Ints]:
+    """Weigh the candidates of a batch whose cells and keys are stored.
+
+    Also give the records of the pairs that would be sure, but for their rivals.
+    """
+    fresh, maker = tables.left.index.to_numpy(), state.key_maker
+    priors = overlaps.priors(len(fresh))
     rows, others = stored_candidates(db, state, maker, tables)
     parts = [_weigh_stored(db, state, ordered_keys(fresh[rows], others), overlaps, priors)]
     order = np.argsort(keys.rows, kind="stable")
@@ -158,5 +165,5 @@ def weigh_batch(
         types=[np.int64, np.int64],
     )
     more = completing(np.append(first, known), np.append(second, mates), fresh)
-    rest, _ = _weigh_stored(db, state, more[~np.isin(more, weighed.keys)], overlaps, priors)
-    return Weighed.joined([weighed, rest])
+    rest, sure = _weigh_stored(db, state, more[~np.isin(more, weighed.keys)], overlaps, priors)
+    return Weighed.joined([weighed, rest]), np.concatenate([first, second, *unpack_keys(sure)])

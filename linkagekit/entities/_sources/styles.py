@@ -70,6 +70,8 @@ def styles_of(
             style = "."
         elif style not in STYLES:
             style = own or (_undecided(column, texts, style, name) if header in compared else style)
+        elif own and votes == len(texts) <= STRAYS:  # nothing is left to guess
+            style = own
         elif own and own != style and votes > min(STRAYS, len(texts) / 4):
             warn(
                 GuessWarning,

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._support import Ints
+from linkagekit._values.several import SEPARATOR
 from linkagekit.entities._store.database import EACH, Database
 
 _encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"), check_circular=False).encode
@@ -54,6 +55,15 @@ def as_aligned(rows: list[list[Any]], columns: Sequence[str], index: Any) -> pd.
 
 def read_aligned(db: Database, records: Ints, columns: Sequence[str]) -> pd.DataFrame:
     return as_aligned(aligned_rows(db, records), columns, records)
+
+
+def readable(aligned: pd.DataFrame) -> pd.DataFrame:
+    """Part the values of each cell by semicolons."""
+    rows = aligned.to_numpy(object).tolist()
+    parted = [
+        [c.replace(SEPARATOR, "; ") if isinstance(c, str) else None for c in row] for row in rows
+    ]
+    return _frame(parted, [*aligned.columns], aligned.index)
 
 
 def read_members(db: Database, records: Ints | None = None) -> pd.DataFrame:
