@@ -1,26 +1,22 @@
-"""Fitting on every record and clustering them all: a new index, or a refit."""
+"""Writing a whole index: a new one, or a refit."""
 
 import json
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from linkagekit._columns.roles import are_people
 from linkagekit._pipeline.alignment.styles import STYLES
-from linkagekit._pipeline.doubts import doubt_copies, doubt_large_clusters, warned
-from linkagekit._pipeline.must_agree import bind_must_agree, doubt_vetoes
-from linkagekit._pipeline.self_check import Outcome, self_check
 from linkagekit._support import Ints, progress_bar
-from linkagekit.entities._answers import stored_labels, write_decisions, write_labels
+from linkagekit.entities._answers import write_decisions, write_labels
 from linkagekit.entities._changes import Changes
-from linkagekit.entities._fitting import Source, check_options, fit
+from linkagekit.entities._clustering import best_attempt, doubts_of
+from linkagekit.entities._fitting import Source, check_options
 from linkagekit.entities._identity import commit
 from linkagekit.entities._matching.overlaps import Overlaps
-from linkagekit.entities._matching.settling import Region, Settled, settle
-from linkagekit.entities._matching.weighing import weigh_all
+from linkagekit.entities._matching.settling import Settled
 from linkagekit.entities._sources.batches import (
     Batch,
     check_name,
@@ -38,11 +34,10 @@ from linkagekit.entities._store.rows import (
     as_arrays,
     as_objects,
     from_objects,
-    names_of,
     read_members,
     write_records,
 )
-from linkagekit.errors import DataWarning, DoubtfulFitWarning, InputError, ModelWarning
+from linkagekit.errors import InputError
 from linkagekit.linking import Linker
 
 _ROWS = 100_000
@@ -59,71 +54,6 @@ def first_layout(batch: Batch, options: Linker, name: str) -> Layout:
     )
 
 
-class _Attempt(NamedTuple):
-    """A fit and its clusters. ``vetoed`` has the sure pairs that ``must_agree`` forbids."""
-
-    state: State
-    settled: Settled
-    vetoed: Ints
-    outcome: Outcome
-    findings: list[str]
-
-
-def _attempt(
-    db: Database,
-    options: Linker,
-    sources: Mapping[str, Source],
-    members: pd.DataFrame,
-    distinct: bool,
-) -> _Attempt:
-    names, order = names_of(members), np.argsort(members.index.to_numpy())
-    labels = stored_labels(db, pd.Series(names, members.index))
-    state, aligned = fit(options, sources, names, labels, distinct)
-    region, overlaps = Region(db, state, members.iloc[order]), Overlaps(db, state)
-    region.tables = state.tables(aligned.iloc[order])
-    weighed, vetoed = weigh_all(state, region.tables, region.records, region.sources, overlaps)
-    settled = settle(state, region, weighed, overlaps, overlaps.overlap)
-    outcome = Outcome.of_clusters(settled.label, settled.odds)
-    # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
-    own = state.model.posterior is None or state.linker.resolver
-    findings = [] if own else self_check(region.comparison, state.model, outcome)
-    return _Attempt(state, settled, vetoed, outcome, findings)
-
-
-def _best_attempt(
-    db: Database, options: Linker, sources: Mapping[str, Source], members: pd.DataFrame
-) -> _Attempt:
-    """If a fit on things doubts itself, try one that takes the sources as distinct."""
-    first = _attempt(db, options, sources, members, False)
-    if not first.findings or len(sources) == 1 or are_people(first.state.model.fields):
-        return first
-    second = _attempt(db, options, sources, members, True)
-    return second if second.outcome.expected_f1 > first.outcome.expected_f1 else first
-
-
-def _doubts(attempt: _Attempt) -> list[str]:
-    """Run the checks that a linker's own result would."""
-    state, (region, _, label, *_), vetoed, outcome, findings = attempt
-    advice = [text.replace(", pass source=", "") for text in findings if not state.must_agree]
-    if state.distinct:
-        advice.append(
-            "The fields can't tell a source's own duplicates from its look-alikes. So two records "
-            "of one source are joined only if they are equal, or through other sources."
-        )
-    doubts = [warned(DoubtfulFitWarning, text) for text in advice]
-    ordered = region.tables.in_content_order()
-    found = [
-        *doubt_copies(ordered, label[ordered.prepared[0].rows]),
-        *doubt_large_clusters(region.tables, label),
-    ]
-    doubts += [warned(ModelWarning, text) for text in found]
-    sure = (
-        np.append(*both) for both in zip((outcome.i, outcome.j), region.rows(vetoed), strict=True)
-    )
-    found = [*doubt_vetoes(bind_must_agree(region.tables, state.must_agree), region.tables, *sure)]
-    return doubts + [warned(DataWarning, text) for text in found]
-
-
 def _build(
     db: Database,
     store: StateStore,
@@ -134,8 +64,8 @@ def _build(
     """``members`` lists the sources' records in turn."""
     for table in ("aligned", "keys", "pairs", "overlaps"):
         db.run(f"DELETE FROM {table}")
-    attempt = _best_attempt(db, options, sources, members)
-    (state, settled, *_), doubts = attempt, _doubts(attempt)
+    attempt = best_attempt(db, options, sources, members)
+    (state, settled, *_), doubts = attempt, doubts_of(attempt)
     region, aligned = settled.region, settled.region.tables.left
     settled.store(db, Overlaps(db, state))
     with progress_bar(2, "Storing", options.progress, "table") as bar:

@@ -72,6 +72,7 @@ def test_dates_that_show_no_order_are_refused(index, tables):
         index.add("survey", tables["survey"][:1].assign(birth_date="03/04/1980"))
 
 
+@pytest.mark.filterwarnings("ignore:must_agree forbids")  # of two relatives
 def test_options_name_columns_by_any_source_and_hold_for_batches(tables, world, tmp_path):
     truth = world[1]
     clinic = tables["clinic"].assign(entity=truth["clinic"].to_numpy(), card=None)
@@ -138,3 +139,16 @@ def test_more_sources_than_a_linker_takes(tables, tmp_path):
     parts = {f"site {k}": survey[2 * k : 2 * k + 2] for k in range(52)}
     own = create(tmp_path, {"all": survey} | parts).entities
     assert np.mean([own["all", id] == entity for (_, id), entity in own.items()]) > 0.98
+
+
+def test_two_catalogues_whose_own_entries_look_alike_in_real_corpora(benchmark_data, tmp_path):
+    shops = {
+        n: lk.read_table(benchmark_data / f"abt_buy/{n}.csv", id="id") for n in ("left", "right")
+    }
+    kept = set(shops["left"].sort_values("name")["entity"][-300:])
+    shops = {name: table[table["entity"].isin(kept)] for name, table in shops.items()}
+    truth = pd.concat({name: table["entity"] for name, table in shops.items()})
+    with pytest.warns(lk.errors.DoubtfulFitWarning, match="joined only if they are equal"):
+        found = create(tmp_path, shops, ignore=["entity"]).entities
+    both = (own.reset_index(drop=True) for own in (found, truth))
+    assert lk.metrics.evaluate_clusters(*both).f1 > 0.85

@@ -1,0 +1,90 @@
+"""Fitting on every record and clustering them all, with the checks of a linker's own result."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._columns.roles import are_people
+from linkagekit._pipeline.doubts import doubt_copies, doubt_large_clusters, warned
+from linkagekit._pipeline.must_agree import bind_must_agree, doubt_vetoes
+from linkagekit._pipeline.self_check import Outcome, self_check
+from linkagekit._support import Ints
+from linkagekit.entities._answers import stored_labels
+from linkagekit.entities._fitting import Source, fit
+from linkagekit.entities._matching.overlaps import Overlaps
+from linkagekit.entities._matching.settling import Region, Settled, settle
+from linkagekit.entities._matching.weighing import weigh_all
+from linkagekit.entities._state import State
+from linkagekit.entities._store.database import Database
+from linkagekit.entities._store.rows import (
+    names_of,
+)
+from linkagekit.errors import DataWarning, DoubtfulFitWarning, ModelWarning
+from linkagekit.linking import Linker
+
+
+class Attempt(NamedTuple):
+    """A fit and its clusters. ``vetoed`` has the sure pairs that ``must_agree`` forbids."""
+
+    state: State
+    settled: Settled
+    vetoed: Ints
+    outcome: Outcome
+    findings: list[str]
+
+
+def _attempt(
+    db: Database,
+    options: Linker,
+    sources: Mapping[str, Source],
+    members: pd.DataFrame,
+    distinct: bool,
+) -> Attempt:
+    names, order = names_of(members), np.argsort(members.index.to_numpy())
+    labels = stored_labels(db, pd.Series(names, members.index))
+    state, aligned = fit(options, sources, names, labels, distinct)
+    region, overlaps = Region(db, state, members.iloc[order]), Overlaps(db, state)
+    region.tables = state.tables(aligned.iloc[order])
+    weighed, vetoed = weigh_all(state, region.tables, region.records, region.sources, overlaps)
+    settled = settle(state, region, weighed, overlaps, overlaps.overlap)
+    outcome = Outcome.of_clusters(settled.label, settled.odds)
+    # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
+    own = state.model.posterior is None or state.linker.resolver
+    findings = [] if own else self_check(region.comparison, state.model, outcome)
+    return Attempt(state, settled, vetoed, outcome, findings)
+
+
+def best_attempt(
+    db: Database, options: Linker, sources: Mapping[str, Source], members: pd.DataFrame
+) -> Attempt:
+    """If a fit on things doubts itself, try one that takes the sources as distinct."""
+    first = _attempt(db, options, sources, members, False)
+    if not first.findings or len(sources) == 1 or are_people(first.state.model.fields):
+        return first
+    second = _attempt(db, options, sources, members, True)
+    return second if second.outcome.expected_f1 > first.outcome.expected_f1 else first
+
+
+def doubts_of(attempt: Attempt) -> list[str]:
+    """Run the checks that a linker's own result would."""
+    state, (region, _, label, *_), vetoed, outcome, findings = attempt
+    advice = [text.replace(", pass source=", "") for text in findings if not state.must_agree]
+    if state.distinct:
+        advice.append(
+            "The fields can't tell a source's own duplicates from its look-alikes. So two records "
+            "of one source are joined only if they are equal, or through other sources."
+        )
+    doubts = [warned(DoubtfulFitWarning, text) for text in advice]
+    ordered = region.tables.in_content_order()
+    found = [
+        *doubt_copies(ordered, label[ordered.prepared[0].rows]),
+        *doubt_large_clusters(region.tables, label),
+    ]
+    doubts += [warned(ModelWarning, text) for text in found]
+    sure = (
+        np.append(*both) for both in zip((outcome.i, outcome.j), region.rows(vetoed), strict=True)
+    )
+    found = [*doubt_vetoes(bind_must_agree(region.tables, state.must_agree), region.tables, *sure)]
+    return doubts + [warned(DataWarning, text) for text in found]
