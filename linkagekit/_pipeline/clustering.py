@@ -15,9 +15,18 @@ from linkagekit.resolvers import Resolver
 
 
 def cluster_rows(
-    resolver: Resolver, odds: Odds, ids: pd.Index, order: Ints, constraints: Constraints
+    resolver: Resolver,
+    odds: Odds,
+    ids: pd.Index,
+    order: Ints,
+    constraints: Constraints,
+    *,
+    merge: bool = False,
 ) -> Ints:
-    """Label the rows, whose ids are ``ids[order]``."""
+    """Label the rows, whose ids are ``ids[order]``.
+
+    With ``merge``, a decided match joins its records' whole clusters, as far as that is allowed.
+    """
     i, j, scores, settled = odds.i, odds.j, expit(odds.log_odds), odds.settled
     if settled.any():
         check_consistent(i, j, settled, ids[order])
@@ -33,5 +42,10 @@ def cluster_rows(
             raise InputError(f"{resolver!r} must return a Series with a cluster for every id.")
         return as_decided(pd.factorize(clusters.reindex(ids))[0][order], *pairs, settled[rows])
 
+    def merged(offered: Bools) -> Ints:
+        apart = cluster(offered & (settled <= 0))
+        return as_decided(apart, i[offered], j[offered], scores[offered], settled[offered])
+
+    chosen = merged if merge and (settled > 0).any() else cluster
     # Log odds still rank the pairs whose scores have rounded to 1.
-    return constrained(cluster, i, j, odds.log_odds, constraints)
+    return constrained(chosen, i, j, odds.log_odds, constraints)

@@ -51,7 +51,7 @@ def as_texts(values: NDArray[Any]) -> list[str]:
 
 def _factorize(column: pd.Series) -> tuple[Ints, Any]:
     if column.dtype != object or len(column) < _MANY_ROWS:
-        codes, distinct = pd.factorize(column)
+        codes, distinct = pd.factorize(column.to_numpy() if column.dtype == object else column)
         return codes, distinct
     # Readers share one object among equal cells, and addresses hash far faster than text.
     cells = np.ascontiguousarray(column.to_numpy())

@@ -115,6 +115,12 @@ def test_decisions_hold_through_batches_removals_and_a_refit(index, visit):
     assert (index.entities == before).mean() > 0.99
 
 
+def test_a_match_merges_whole_entities(index, visit):
+    index.add("clinic", visit(*((id, *ZOE) for id in "abc"), *((id, *UMA) for id in "xyz")))
+    assert len(index.decide({("clinic:a", "clinic:x"): True}).merges) == 1
+    assert index.entities["clinic"][[*"abcxyz"]].nunique() == 1
+
+
 def test_a_later_answer_replaces_an_earlier_and_a_contradiction_is_refused(index, visit):
     index.add("clinic", visit(("x", *ZOE), ("y", *ZOE), ("u", *UMA)))
     index.decide({("clinic:x", "clinic:y"): False, ("clinic:x", "clinic:u"): True})

@@ -145,7 +145,7 @@ def settle(
     )
     resolver = AverageLinkage() if state.linker.resolver is None else state.linker.resolver
     order = np.arange(len(region.records))
-    label = cluster_rows(resolver, odds, region.names, order, [*must_agree.values()])
+    label = cluster_rows(resolver, odds, region.names, order, [*must_agree.values()], merge=True)
     # A pair that lost to a rival is kept too, as it may win when the rival goes.
     keys = pair_keys(region.records[i], region.records[j])
     weights = np.append(weighed.weights, np.nan)[pd.Index(weighed.keys).get_indexer(pd.Index(keys))]
