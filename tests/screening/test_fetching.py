@@ -9,8 +9,9 @@ from urllib.request import ProxyHandler, Request, build_opener
 import numpy as np
 import pytest
 
-from linkagekit.errors import InputError, LinkagekitError, LinkagekitWarning
-from linkagekit.screening import _eutils, fetch_pubmed
+from linkagekit.errors import InputError, LinkagekitError, LinkagekitWarning, ShortfallWarning
+from linkagekit.screening import fetch_pubmed
+from linkagekit.screening._citations import eutils
 
 Entrez = pytest.importorskip("Bio.Entrez")
 EMAIL = "reader@example.org"
@@ -64,7 +65,7 @@ def ncbi(monkeypatch):
     monkeypatch.setattr(Entrez, "urlopen", urlopen)
     monkeypatch.setattr(Entrez, "time", SimpleNamespace(time=lambda: state.now, sleep=sleep))
     monkeypatch.setattr(Entrez._open, "previous", 0)
-    monkeypatch.setattr(_eutils, "sleep", state.pauses.append)
+    monkeypatch.setattr(eutils, "sleep", state.pauses.append)
     threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
     yield state
     server.shutdown()
@@ -94,9 +95,10 @@ def test_failures_are_retried_after_growing_pauses(ncbi):
     ("script", "message", "requests"),
     [
         ([429] * 9, r"3 tries \(HTTP 429", 3),
-        ([400], "refused", 1),
-        (["<eSearchResult><ERROR>Bad term</ERROR></eSearchResult>"], "Bad term", 1),
-        (["<html/>"], "not a search result", 1),
+        ([400] * 3, "refused", 3),
+        ([403], "refused", 1),
+        (["<eSearchResult><ERROR>Bad term</ERROR></eSearchResult>"] * 3, "Bad term", 3),
+        (["<html/>"] * 3, "not a search result", 3),
     ],
 )
 def test_lasting_failures_are_explained(ncbi, script, message, requests):
@@ -107,10 +109,42 @@ def test_lasting_failures_are_explained(ncbi, script, message, requests):
     assert "private" not in str(caught.value)
 
 
+PASSING = [
+    400,
+    "<eFetchResult><ERROR>Backend failed</ERROR></eFetchResult>",
+    "<PubmedArticleSet><ERROR>Backend failed</ERROR></PubmedArticleSet>",
+    "<eSearchResult><Count>0</Count><ERROR>Backend failed</ERROR></eSearchResult>",
+    "<ERROR>Backend failed</ERROR>",
+    "<html><body>Busy</body></html>",
+    "<!DOCTYPE html><html><body>Busy<br></body></html>",
+    '{"error": "API rate limit exceeded"}',
+    "",
+]
+
+
+@pytest.mark.parametrize("fault", PASSING)
+def test_a_passing_fault_is_retried_in_the_search_and_in_any_batch(ncbi, fault):
+    search = answer({"term": "", "retmax": 9}, 3)
+    ncbi.script = [fault, search, answer({"id": "1,2"}, 0), fault]
+    assert fetch_pubmed(query="pain", email=EMAIL, batch_size=2)["pmid"].tolist() == ["1", "2", "3"]
+    assert [query.get("id") for query in ncbi.queries] == [None, None, "1,2", "3", "3"]
+
+
+@pytest.mark.parametrize("fault", [403, 500, *PASSING[:2]])
+def test_earlier_batches_outlive_a_lasting_fault(ncbi, fault):
+    ncbi.script = [answer({"id": "1,2"}, 0), *[fault] * 2]
+    with pytest.warns(ShortfallWarning, match="first 2 of the 5 PMIDs.*unfetched"):
+        papers = fetch_pubmed(range(1, 6), email=EMAIL, batch_size=2, retries=1)
+    assert papers["pmid"].tolist() == ["1", "2"]
+    ncbi.script = []
+    rest = fetch_pubmed(papers.attrs["unfetched"], email=EMAIL)
+    assert (rest["pmid"].tolist(), rest.attrs) == (["3", "4", "5"], {})
+
+
 def test_a_stalled_request_is_given_up(monkeypatch):
     released = threading.Event()
     monkeypatch.setattr(Entrez, "efetch", lambda **query: released.wait())
-    monkeypatch.setattr(_eutils, "_TIMEOUT", 0.01)
+    monkeypatch.setattr(eutils, "_TIMEOUT", 0.01)
     with pytest.raises(LinkagekitError, match="TimeoutError"):
         fetch_pubmed([1], email=EMAIL, retries=0)
     released.set()
@@ -132,10 +166,18 @@ def test_what_is_not_found_gives_a_warning(ncbi):
         assert fetch_pubmed(query="pain", email=EMAIL)["title"].empty
 
 
-def test_a_phrase_that_pubmed_ignored_gives_a_warning(ncbi):
-    ignored = "<WarningList><QuotedPhraseNotFound>a b</QuotedPhraseNotFound></WarningList>"
+@pytest.mark.parametrize(
+    ("group", "tag", "message"),
+    [
+        ("WarningList", "QuotedPhraseNotFound", "did not recognise"),
+        ("ErrorList", "PhraseNotFound", "did not recognise"),
+        ("WarningList", "PhraseIgnored", "ignored"),
+    ],
+)
+def test_a_phrase_that_pubmed_ignored_gives_a_warning(ncbi, group, tag, message):
+    ignored = f"<{group}><{tag}>a b</{tag}></{group}>"
     ncbi.script = [answer({"term": "", "retmax": 2}, 2).replace("</IdList>", "</IdList>" + ignored)]
-    with pytest.warns(LinkagekitWarning, match="did not recognise .'a b'"):
+    with pytest.warns(LinkagekitWarning, match=f"{message} .'a b'"):
         assert len(fetch_pubmed(query='"a b" OR pain', email=EMAIL)) == 2
 
 

@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from xml.etree.ElementTree import Element
 
 import pandas as pd
 
 from linkagekit._support import check_count, progress_bar, warn
 from linkagekit._values.texts import as_text
 from linkagekit.errors import DataWarning, InputError, LinkagekitError, ShortfallWarning
-from linkagekit.screening._citation import Citation, citation_frame
-from linkagekit.screening._eutils import REPLY, Service
-from linkagekit.screening._xml import parse_xml
+from linkagekit.screening._citations.citation import Citation, citation_frame
+from linkagekit.screening._citations.eutils import Service
+from linkagekit.screening._citations.pubmed_xml import PUBMED_ROOTS, parse_pubmed
 
 SEARCH_CAP = 9_999
 
@@ -55,7 +54,8 @@ def fetch_pubmed(
     -------
     DataFrame
         As from :func:`read_citations`, in the order asked for. PMIDs that PubMed lacks, and a
-        search that finds nothing, give a warning.
+        search that finds nothing, give a warning. So does a batch that fails for good after others
+        have come: those are returned, and ``attrs["unfetched"]`` lists the PMIDs that remain.
     """
     if (pmids is None) == (query is None):
         raise InputError("Give either PMIDs or query=, such as query='asthma[mh] AND 2020[dp]'.")
@@ -64,20 +64,34 @@ def fetch_pubmed(
         raise InputError("limit= applies to a query. Pass fewer PMIDs instead.")
     wanted = _search(service, query, limit) if pmids is None else _checked(pmids)
     found: dict[str, Citation] = {}
+    answered = 0
     with progress_bar(len(wanted), "Fetching", progress, "citation") as bar:
-        for start in range(0, len(wanted), size):
-            batch = wanted[start : start + size]
-            text, root = service.ask("efetch", id=batch)
-            _check_reply(root)
-            found |= {citation.pmid.strip(): citation for citation in parse_xml(text, REPLY)}
+        while batch := wanted[answered : answered + size]:
+            try:
+                root = service.ask("efetch", lambda reply: reply.tag in PUBMED_ROOTS, id=batch)
+            except LinkagekitError as error:
+                if not found:
+                    raise
+                warn(
+                    ShortfallWarning,
+                    f"Only the first {answered:,} of the {len(wanted):,} PMIDs were fetched. "
+                    f"{error} For the rest, call fetch_pubmed(papers.attrs['unfetched'], ...).",
+                )
+                break
+            records = parse_pubmed(("end", element) for element in [*root, root])
+            found |= {citation.pmid: citation for citation in records}
+            answered += len(batch)
             bar.update(len(batch))
-    if missing := [pmid for pmid in wanted if pmid not in found]:
+    if missing := [pmid for pmid in wanted[:answered] if pmid not in found]:
         warn(
             DataWarning,
             f"PubMed has no citation for {len(missing):,} of the {len(wanted):,} PMIDs, such as "
             f"{', '.join(missing[:5])}. They may be mistyped or withdrawn.",
         )
-    return citation_frame((found[pmid] for pmid in wanted if pmid in found), markup=False)
+    papers = citation_frame((found[pmid] for pmid in wanted if pmid in found), markup=False)
+    if answered < len(wanted):
+        papers.attrs["unfetched"] = wanted[answered:]
+    return papers
 
 
 def _checked(pmids: Iterable[str | int]) -> list[str]:
@@ -89,21 +103,16 @@ def _checked(pmids: Iterable[str | int]) -> list[str]:
     return list(dict.fromkeys(text.lstrip("0") for text in texts))
 
 
-def _check_reply(root: Element) -> None:
-    if (message := root.findtext("ERROR")) is not None:
-        raise LinkagekitError(
-            f"NCBI reports an error: {message.strip()[:300]!r}. Check the request, or try later."
-        )
-
-
 def _search(service: Service, query: object, limit: int | None) -> list[str]:
     if not isinstance(query, str) or not query.strip():
         raise InputError(f"query must be a PubMed search, such as 'asthma[mh]'; got {query!r}.")
     most = None if limit is None else check_count(limit, "limit")
-    _, root = service.ask("esearch", term=query, retmax=min(most or SEARCH_CAP, SEARCH_CAP))
-    _check_reply(root)
-    if not root.findtext("Count", "").isdecimal():
-        raise LinkagekitError(f"{REPLY} is not a search result. Try again later.")
+    root = service.ask(
+        "esearch",
+        lambda reply: reply.findtext("Count", "").isdecimal(),
+        term=query,
+        retmax=min(most or SEARCH_CAP, SEARCH_CAP),
+    )
     count = int(root.findtext("Count", ""))
     expected = min(count, most or count)
     if expected > SEARCH_CAP:
@@ -115,7 +124,9 @@ def _search(service: Service, query: object, limit: int | None) -> list[str]:
     pmids = _checked([found.text or "" for found in root.iterfind("IdList/Id")])[:expected]
     unknown = root.findall("ErrorList/*") + root.findall("WarningList/QuotedPhraseNotFound")
     if ignored := [term.text for term in unknown]:
-        warn(DataWarning, f"PubMed did not recognise {ignored} in the query. Check the spelling.")
+        warn(DataWarning, f"PubMed did not recognise {ignored!r} in the query. Check the spelling.")
+    if ignored := [term.text for term in root.iterfind("WarningList/PhraseIgnored")]:
+        warn(DataWarning, f"PubMed ignored {ignored!r} in the query. Check what it searched for.")
     if not count:
         warn(DataWarning, f"PubMed finds nothing for {query!r}. Broaden the search.")
     elif len(pmids) < expected:

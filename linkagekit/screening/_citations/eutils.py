@@ -1,6 +1,7 @@
 """Requests to NCBI's E-utilities, through Biopython, with retries that pause."""
 
 import threading
+from collections.abc import Callable
 from concurrent.futures import Future
 from http.client import HTTPException
 from time import sleep
@@ -10,7 +11,7 @@ from xml.etree.ElementTree import Element
 
 from linkagekit._support import check_count, import_extra
 from linkagekit.errors import FileFormatError, InputError, LinkagekitError
-from linkagekit.screening._xml import xml_events
+from linkagekit.screening._citations.xml import xml_events
 
 REPLY = "NCBI's reply"
 _TIMEOUT, _LONGEST_PAUSE = 120.0, 60.0  # seconds
@@ -31,31 +32,40 @@ class Service:
         if api_key:
             self._identity["api_key"] = api_key
 
-    def ask(self, utility: str, **query: Any) -> tuple[str, Element]:
-        """Return a well-formed reply, as text and as a tree."""
+    def ask(self, utility: str, fits: Callable[[Element], bool], **query: Any) -> Element:
+        """Return a reply that ``fits``. Under load, NCBI sends errors and pages with status 200."""
         attempt = 0
         while True:
-            pause = 2.0 ** min(attempt, 6)
+            pause, refused = 2.0 ** min(attempt, 6), False
             try:
-                text = self._once(utility, query)
-                *_, (_, root) = xml_events(text, REPLY)
-                return text, root
+                *_, (_, root) = xml_events(self._once(utility, query).lstrip(), REPLY)
+                reported = next(root.iter("ERROR"), None)
+                if reported is None and fits(root):
+                    return root
+                if reported is not None:
+                    cause = f"it reports the error {(reported.text or '').strip()[:300]!r}"
+                else:
+                    expected = "a search result" if utility == "esearch" else "a set of citations"
+                    cause = f"its reply, {root.tag[:60]!r}, is not {expected}"
             except HTTPError as error:
                 error.close()
                 cause = f"HTTP {error.code}"
-                if error.code < 500 and error.code not in (408, 429):
-                    raise InputError(
-                        f"NCBI refused the request ({cause}). Check the query or the PMIDs, and "
-                        "api_key."
-                    ) from None
+                refused = error.code < 500 and error.code not in (408, 429)
+                if refused and error.code != 400:  # a sound request also gets a 400 at times
+                    attempt = self._retries
                 asked = error.headers.get("Retry-After", "")
                 pause = max(pause, float(asked)) if asked.isdecimal() else pause
             except (OSError, HTTPException, FileFormatError, UnicodeDecodeError) as error:
                 cause = f"{type(error).__name__}: {error}"
+            if attempt == self._retries and refused:
+                raise InputError(
+                    f"NCBI refused the request ({cause}). Check the query or the PMIDs, and "
+                    "api_key."
+                )
             if attempt == self._retries:
                 raise LinkagekitError(
                     f"NCBI gave no usable answer in {attempt + 1} tries ({cause}). Check the "
-                    "connection, or try again later."
+                    "request and the connection, or try again later."
                 )
             sleep(min(pause, _LONGEST_PAUSE))
             attempt += 1

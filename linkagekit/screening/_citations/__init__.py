@@ -1,0 +1,1 @@
+"""A review's citations: reading, fetching, de-duplicating, counting and writing them."""

@@ -1,0 +1,87 @@
+"""DOIs and PMIDs, wherever a database has put them."""
+
+import html
+import re
+from collections.abc import Iterable
+from urllib.parse import unquote
+
+from linkagekit._values.identifiers import DOI
+
+_CLOSING = {")": "(", "]": "[", "}": "{", ">": "<"}
+_PUNCTUATION = ".,;:'\"/\u2019\u201d\u3002"
+_LINK = re.compile(r"https?://|www\.", re.I)
+_RESOLVER = re.compile(r"doi\.org/", re.I)
+_LABELLED = re.compile(r"\s*(doi\W*)?10\.|.*doi(\.org|[/:=])", re.I)
+# What publishers add after the DOI in the address of a page.
+_PAGE = re.compile(r"(/(abstract|abs|full|fulltext(\.html)?|e?pdf|html|meta|summary)|\.pdf)$", re.I)
+# Cochrane's register gives each record a DOI of the register's own, which is not the paper's.
+_REGISTER = "10.1002/central/"
+_PMID = r"([1-9]\d{0,8})"
+_PMID_LABEL = re.compile(rf"(?:pmid|pubmed|medline)\W*{_PMID}\b", re.I)
+_PMID_LINK = re.compile(
+    rf"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/{_PMID}(?:[/?#]|$)", re.I
+)
+# Where a database leaves a bare PMID, by RIS tag. The first whose name fits decides.
+_BARE_PMID = {
+    "embase": ("C5",),  # its records name MEDLINE too, and their accessions are Embase's
+    "scopus": ("C2",),
+    "pubmed central|pmc": (),
+    "pubmed|medline|^nlm$": ("AN", "ID", "UI"),
+}
+
+
+def _trimmed(doi: str) -> str:
+    """Drop punctuation from the end, but not a bracket that the DOI itself opened."""
+    while True:
+        doi = doi.rstrip(_PUNCTUATION)
+        if doi[-1] not in _CLOSING or doi.count(doi[-1]) <= doi.count(_CLOSING[doi[-1]]):
+            return doi
+        doi = doi[:-1]
+
+
+def clean_doi(text: str) -> str:
+    """Return the DOI in a text or link, without the escapes and punctuation around it."""
+    if "10." not in text:
+        return ""
+    text = re.sub(r"&(lt|gt|amp);", lambda entity: html.unescape(entity[0]), text)
+    if link := _LINK.search(text):
+        pieces = map(unquote, re.split(r"[?&#]", text))
+        text = next(filter(DOI.search, pieces), "")
+    found = DOI.search(unquote(text).replace("\\", ""))
+    if not found:
+        return ""
+    doi = _trimmed(re.split(r"[;,](?=10\.\d{4,9}/|https?:)|\[doi\]", found[0])[0])
+    doi = _PAGE.sub("", doi) if link and not _RESOLVER.search(text) else doi
+    return doi if "/" in doi else ""
+
+
+def doi_in_links(links: Iterable[str]) -> str:
+    """Return the first DOI that is given as one: a path that merely starts like one may go on."""
+    # A resolver's link holds the DOI and nothing else.
+    ordered = sorted(filter(_LABELLED.match, links), key=lambda link: not _RESOLVER.search(link))
+    return next((d for d in map(clean_doi, ordered) if d and not d.startswith(_REGISTER)), "")
+
+
+def clean_pmid(text: str) -> str:
+    text = text.strip().removesuffix(".0")  # as pandas writes a column that has blanks
+    found = re.fullmatch(f"0*{_PMID}", text) or _PMID_LABEL.match(text) or _PMID_LINK.search(text)
+    return found[1] if found else ""
+
+
+def pmid_in_links(links: Iterable[str]) -> str:
+    return next((found[1] for found in map(_PMID_LINK.search, links) if found), "")
+
+
+def pmid_in_tags(database: str, tags: dict[str, str]) -> str:
+    """Find a PMID among RIS tags, which have none for it, by its label or by the database."""
+    for value in tags.values():
+        if found := _PMID_LABEL.match(value):
+            return found[1]
+    places = (own for name, own in _BARE_PMID.items() if re.search(name, database, re.I))
+    for tag in next(places, ()):
+        # Reference managers put their own record numbers in ID; only Ovid's holds the PMID.
+        if tag == "ID" and (tags.get("AN") or "ovid" not in database.casefold()):
+            continue
+        if re.fullmatch(_PMID, tags.get(tag, "")):
+            return tags[tag]
+    return ""

@@ -1,0 +1,136 @@
+import itertools
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from linkagekit import metrics, read_table
+from linkagekit.errors import InputError, ModelWarning
+from linkagekit.screening import dedupe_citations
+
+T = "Aspirin and the risk of bleeding after a minor stroke"
+PAPER = {"title": T, "authors": "Lee, Ann; Roy, Ben", "journal": "Stroke", "year": "2020"}
+PLACE = {"volume": "51", "pages": "101-109"}
+TWO = [
+    ({"doi": "10.1000/a1"}, {"doi": "10.1000/a2"}),
+    ({"pmid": "11"}, {"pmid": "12"}),
+    ({"title": f"{T}. Part I"}, {"title": f"{T}. Part II"}),
+    ({"title": f"{T}, part 1: 2 cases"}, {"title": f"{T}, part two: 1 case"}),
+    ({"title": f"{T} (Part A)"}, {"title": f"{T} (Part B)"}),
+    ({"title": f"{T}. I. Methods"}, {"title": f"{T}. II. Methods"}),
+    ({"title": f"{T}: 1-year results"}, {"title": f"{T}: five-year results"}),
+    *(({}, {"title": f"{notice} {T}"}) for notice in ["Erratum:", "Corrigendum to", "Re:"]),
+    *(({}, {"title": f"{notice}: {T}"}) for notice in ["Author Correction", "Retraction Note"]),
+    *(({}, {"title": f"{T} {end}"}) for end in ["[Erratum]", "- Reply", "(vol 51, pg 101, 2020)"]),
+    ({}, {"title": f"{T} (Stroke (2020) 51 (101-109))"}),
+    ({}, {"abstract": "[This corrects the article DOI: 10.1000/a1.]"}),
+    ({"doi": "10.1000/a1"}, {"doi": "10.1000/a1", "title": f"Correction to: {T}"}),
+    ({"title": f"Correction of {T}"}, {"title": f"Correction: Correction of {T}"}),
+    (PLACE, {"volume": "49", "pages": "S12"}),
+    (PLACE, {"volume": "51", "pages": "230", "authors": "Okafor, C"}),
+    (PLACE | {"title": f"{T} in adults"}, {"pages": "110", "title": f"{T} in children"}),
+    ({"title": f"{T} in adults"}, {"title": f"{T} in children", "year": "2021"}),
+    ({"title": "Editorial", "issue": "1"}, {"title": "Editorial", "issue": "2"}),
+    ({"title": "Editorial", "authors": ""}, {"title": "Editorial", "authors": ""}),
+    ({"doi": "10.1000/s"}, {"doi": "10.1000/s", "title": "Gout in cats", "authors": "Wu, X"}),
+]
+ONE = [
+    ({}, {"title": T.upper() + ".", "authors": "Lee A, Roy B.", "journal": ""}),
+    ({"doi": "10.1000/ab"}, {"doi": "https://doi.org/10.1000%2FAB", "year": "2021"}),
+    ({"pmid": "11"}, {"pmid": 11.0, "title": "Aspirine et saignement"}),
+    (PLACE, {"volume": "51", "pages": "101--9", "title": f"<i>{T}</i>"}),
+    ({}, {"title": f"{T}.[Erratum appears in Stroke. 2021;52:9]"}),
+    ({}, {"title": f"RETRACTED: {T}"}),
+    ({"title": f"{T}. Part II"}, {"title": f"{T}, part 2"}),
+    ({"title": f"Erratum: {T}"}, {"title": f"Correction to: {T}"}),
+    (PLACE | {"title": "Stroke"}, PLACE | {"title": "STROKE"}),
+    ({"title": "阿司匹林与卒中后出血风险"}, {"title": "阿司匹林与卒中后出血风险。"}),
+]
+
+
+@pytest.fixture(scope="module")
+def others():
+    """100 papers, and copies of 40 with a typing error, from which the linker can learn."""
+    rng = np.random.default_rng(0)
+
+    def text(length):
+        return " ".join("".join(rng.choice([*"abdeghklmnoprstu"], 7)) for _ in range(length))
+
+    rows = [
+        {
+            "title": text(7),
+            "authors": text(3).replace(" ", "; "),
+            "journal": text(1),
+            "year": str(rng.integers(1990, 2025)),
+            "volume": str(rng.integers(1, 60)),
+            "pages": str(rng.integers(2, 900)),
+        }
+        for _ in range(100)
+    ]
+    return rows + [row | {"title": row["title"][1:]} for row in rows[:40]]
+
+
+@pytest.mark.parametrize(("changes", "count"), [*((c, 2) for c in TWO), *((c, 1) for c in ONE)])
+def test_two_records_alone(changes, count):
+    assert dedupe_citations(pd.DataFrame([PAPER | own for own in changes])).nunique() == count
+
+
+def test_the_linker_finds_what_no_rule_does_and_a_vague_record_joins_no_two_papers(others):
+    cases = [TWO[0], TWO[2], TWO[7]]
+    rows = [
+        PAPER
+        | PLACE
+        | {"title": own.get("title", T).replace("Aspirin", drug)}
+        | {"doi": own.get("doi"), "authors": f"{drug}, A", "pages": str(9 + len(drug))}
+        for drug, case in zip(["Warfarin", "Clopidogrel", "Heparin"], cases, strict=True)
+        for own in (*case, {})
+    ]
+    clusters = dedupe_citations(pd.DataFrame(others + rows)).to_numpy()
+    assert clusters[:140].tolist() == [*range(100), *range(40)]
+    for first, second, vague in clusters[140:].reshape(3, 3):
+        assert first != second
+        assert vague in (first, second)
+
+
+def test_a_join_across_different_wording_is_named(others):
+    rows = [PAPER | PLACE | {"title": f"{T} in {who}"} for who in ("adults", "grown-ups")]
+    with pytest.warns(ModelWarning, match=r"1 of the clusters.*\(140, 141\)"):
+        assert dedupe_citations(pd.DataFrame(others + rows))[140:].nunique() == 1
+
+
+def test_ids_headers_and_order_do_not_matter():
+    papers = pd.DataFrame(
+        {
+            "Title": [T, f"{T}.", "Gout in the domestic cat"],
+            "author": ["Lee, A. and Roy, B.", "Roy, B.", None],
+            "year": [2020, None, 1999],
+            "entity": [1, 2, 2],
+        },
+        index=["b", "a", "c"],
+    )
+    before = papers.copy()
+    for order in itertools.permutations("abc"):
+        clusters = dedupe_citations(papers.loc[list(order)])
+        assert clusters.index.tolist() == list(order)
+        assert clusters["a"] == clusters["b"] != clusters["c"]
+    assert papers.equals(before)
+
+
+@pytest.mark.parametrize("titles", [[], [T], ["", ""], [None, "a"], ["Gout", "卒中", "Zinc"]])
+def test_tables_with_nothing_to_learn_from(titles):
+    clusters = dedupe_citations(pd.DataFrame({"title": titles}))
+    assert (clusters.tolist(), clusters.dtype) == (list(range(len(titles))), np.int64)
+
+
+def test_bad_tables_are_refused():
+    with pytest.raises(InputError, match="No column 'title'"):
+        dedupe_citations(pd.DataFrame({"name": ["a"]}))
+    with pytest.raises(InputError, match="id 0 occurs more than once"):
+        dedupe_citations(pd.concat([pd.DataFrame([PAPER])] * 2))
+
+
+@pytest.mark.filterwarnings("ignore::linkagekit.errors.ModelWarning")
+def test_real_search_results(benchmark_data):
+    papers = read_table(benchmark_data / "citations" / "records.csv", id="id")
+    truth = metrics.true_pairs(papers.pop("entity"))
+    assert metrics.evaluate(metrics.true_pairs(dedupe_citations(papers)), truth).f1 >= 0.9
