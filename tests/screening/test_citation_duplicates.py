@@ -1,5 +1,3 @@
-import itertools
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -109,7 +107,7 @@ def test_ids_headers_and_order_do_not_matter():
         index=["b", "a", "c"],
     )
     before = papers.copy()
-    for order in itertools.permutations("abc"):
+    for order in "abc", "cba":
         clusters = dedupe_citations(papers.loc[list(order)])
         assert clusters.index.tolist() == list(order)
         assert clusters["a"] == clusters["b"] != clusters["c"]

@@ -195,6 +195,7 @@ def test_joined_files_lose_nothing_and_cut_ones_are_refused(read, name):
         ("UR  - https://doi-org.proxy.example.org/10.1000/a", "10.1000/a"),
         ("UR  - https://example.org/doi/10.1002/central/CN-1/full", ""),
         ("UR  - https://example.org/store/10.1000/a/asset/1.pdf", ""),
+        ("UR  - https://example.org/content/10.1101/2020.123456v2.full", "10.1101/2020.123456"),
         ("N1  - Comment on: doi:10.1000/other", ""),
         ("DO  - 10.1000/a\nUR  - https://doi.org/10.1000/b", "10.1000/a"),
     ],
@@ -246,7 +247,7 @@ def test_what_pubmed_marks_as_wrong_is_left_out(read):
     assert paper.tolist() == ["Le titre", "5-9", "10.1000/right", "Lee, A"]
 
 
-def test_editors_are_not_authors(read):
+def test_editors_stand_in_only_for_a_whole_book_with_no_authors(read):
     def names(role, name):
         return (
             f'<AuthorList Type="{role}"><Author><LastName>{name}</LastName></Author></AuthorList>'
@@ -261,7 +262,7 @@ def test_editors_are_not_authors(read):
         book(names("authors", "Au")): ["Au", "BOOK"],
         book("", chapter + names("editors", "Ed") + names("authors", "Au")): ["Au", "CHAP"],
         book("", chapter): ["", "CHAP"],
-        book(""): ["", "BOOK"],
+        book(""): ["Ed", "BOOK"],  # as it is cited
         "PMID- 1\nTI  - C\nBTI - B\nFED - Ed\n": ["", "CHAP"],
         "PMID- 1\nBTI - B\nFED - Ed\nCN  - Au\n": ["Au", "BOOK"],
         "TY  - CHAP\nTI  - C\nA2  - Ed\nER  - \n": ["", "CHAP"],

@@ -107,7 +107,7 @@ def _sharing_a_key(facts: list[Facts]) -> tuple[Ints, Ints]:
         [one.pmid for one in facts],
         [one.doi for one in facts],
         [one.title if one.telling else "" for one in facts],
-        [one.abstract for one in facts],
+        [one.abstract and f"{one.abstract} {one.title}" for one in facts],
         [one.page and f"{one.page} {one.title}" for one in facts],
     )
     found = (_pairs_within(pd.Series([k or None for k in key], dtype=object)) for key in keys)

@@ -24,7 +24,7 @@ def _citation(record: Element) -> Citation:
     kind = reference_type("" if named is None else named.get("name", ""))
     editors = texts(record, "contributors/secondary-authors/author") if kind == "BOOK" else []
     titles = (f"titles/{tag}" for tag in ("title", "translated-title", "short-title"))
-    database = text_at(record, "remote-database-name", "remote-database-provider")
+    database = "; ".join(texts(record, "remote-database-name", "remote-database-provider"))
     return Citation(
         title=real_title(*texts(record, *titles)),
         abstract=text_at(record, "abstract"),

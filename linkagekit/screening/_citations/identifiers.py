@@ -10,10 +10,15 @@ from linkagekit._values.identifiers import DOI
 _CLOSING = {")": "(", "]": "[", "}": "{", ">": "<"}
 _PUNCTUATION = ".,;:'\"/\u2019\u201d\u3002"
 _LINK = re.compile(r"https?://|www\.", re.I)
-_RESOLVER = re.compile(r"doi\.org/", re.I)
-_LABELLED = re.compile(r"\s*(doi\W*)?10\.|.*doi(\.org|[/:=])", re.I)
+_RESOLVER = re.compile(r"doi[.-]org[\w.-]*(:\d+)?/", re.I)  # a library's proxy changes the host
+_PARAMETER = re.compile(r"doi(=|:|%3A)10\.", re.I)
+_BARE = re.compile(r"\W*(doi\W*)?10\.", re.I)
 # What publishers add after the DOI in the address of a page.
-_PAGE = re.compile(r"(/(abstract|abs|full|fulltext(\.html)?|e?pdf|html|meta|summary)|\.pdf)$", re.I)
+_PAGE = re.compile(
+    r"(/(abstract|abs|full|fulltext(\.html)?|e?pdf|html|meta|summary)"
+    r"|((?<=\d{6})v\d+)?(\.full|\.abstract)?(\.pdf)?)$",
+    re.I,
+)
 # Cochrane's register gives each record a DOI of the register's own, which is not the paper's.
 _REGISTER = "10.1002/central/"
 _PMID = r"([1-9]\d{0,8})"
@@ -25,7 +30,7 @@ _PMID_LINK = re.compile(
 _BARE_PMID = {
     "embase": ("C5",),  # its records name MEDLINE too, and their accessions are Embase's
     "scopus": ("C2",),
-    "pubmed central|pmc": (),
+    "pubmed ?central|pmc|cinahl|psyc": (),
     "pubmed|medline|^nlm$": ("AN", "ID", "UI"),
 }
 
@@ -45,7 +50,7 @@ def clean_doi(text: str) -> str:
         return ""
     text = re.sub(r"&(lt|gt|amp);", lambda entity: html.unescape(entity[0]), text)
     if link := _LINK.search(text):
-        pieces = map(unquote, re.split(r"[?&#]", text))
+        pieces = map(unquote, re.split(r"[?&]|#(?=.)", text))
         text = next(filter(DOI.search, pieces), "")
     found = DOI.search(unquote(text).replace("\\", ""))
     if not found:
@@ -55,11 +60,19 @@ def clean_doi(text: str) -> str:
     return doi if "/" in doi else ""
 
 
+def _doi_in(link: str) -> str:
+    if not _LINK.match(link.lstrip("<")):
+        return clean_doi(link) if _BARE.match(link) or _RESOLVER.match(link) else ""
+    doi = clean_doi(link)
+    # In a publisher's path, a further slash may belong to the DOI or may start something else.
+    whole = _RESOLVER.search(link) or _PARAMETER.search(link) or doi.count("/") == 1
+    return doi if whole and not doi.startswith(_REGISTER) else ""
+
+
 def doi_in_links(links: Iterable[str]) -> str:
-    """Return the first DOI that is given as one: a path that merely starts like one may go on."""
-    # A resolver's link holds the DOI and nothing else.
-    ordered = sorted(filter(_LABELLED.match, links), key=lambda link: not _RESOLVER.search(link))
-    return next((d for d in map(clean_doi, ordered) if d and not d.startswith(_REGISTER)), "")
+    """Return the DOI of a link, or of a note that is one. A note may also cite another paper's."""
+    surest = sorted(links, key=lambda link: not (_BARE.match(link) or _RESOLVER.search(link)))
+    return next(filter(None, map(_doi_in, surest)), "")
 
 
 def clean_pmid(text: str) -> str:
@@ -74,13 +87,14 @@ def pmid_in_links(links: Iterable[str]) -> str:
 
 def pmid_in_tags(database: str, tags: dict[str, str]) -> str:
     """Find a PMID among RIS tags, which have none for it, by its label or by the database."""
-    for value in tags.values():
-        if found := _PMID_LABEL.match(value):
+    # Cochrane lists several accessions in C3. Further into a note, a PMID may be another paper's.
+    for value in (*tags.values(), *tags.get("C3", "").split(",")):
+        if found := _PMID_LABEL.match(value.strip()):
             return found[1]
     places = (own for name, own in _BARE_PMID.items() if re.search(name, database, re.I))
     for tag in next(places, ()):
-        # Reference managers put their own record numbers in ID; only Ovid's holds the PMID.
-        if tag == "ID" and (tags.get("AN") or "ovid" not in database.casefold()):
+        # Ovid puts the PMID in ID, where reference managers put their own, smaller, numbers.
+        if tag == "ID" and "ovid" not in database.casefold() and len(tags.get(tag, "")) < 7:
             continue
         if re.fullmatch(_PMID, tags.get(tag, "")):
             return tags[tag]

@@ -85,13 +85,14 @@ def _citation(record: dict[str, Any]) -> Citation:
     if not fields["journal"] and first(record, "BT") != title:
         fields["journal"] = first(record, "BT")
     places = {tag: first(record, tag) for tag in _PMID_PLACES}
+    database = "; ".join(every(record, "DB", "DP"))
     return Citation(
         **fields,
         title=title,
         authors=first(record, "AU", "A1", *(("A2", "ED") if whole else ()), join="; "),
         pages=page_range(first(record, "SP", "C7"), first(record, "EP")),
         doi=clean_doi(first(record, "DO")) or doi_in_links(every(record, *_DOI_PLACES)),
-        pmid=first(record, "PM") or pmid_in_tags(first(record, "DB", "DP"), places),
+        pmid=first(record, "PM") or pmid_in_tags(database, places),
         keywords="; ".join(every(record, "KW")),
         urls="; ".join(every(record, "UR")),
         reference_type=kind,

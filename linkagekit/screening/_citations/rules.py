@@ -15,7 +15,8 @@ from linkagekit.screening._citations.titles import notice, numbers, part, plain_
 
 _SAME_TITLE, _SAME_WORD = 90, 80  # percent alike: room for a typing error or a British spelling
 _TELLING = 4  # words; a shorter title, such as "Book reviews", heads many papers
-_LINKING = word_set("and the for with from anon anonymous authors listed")
+_LINKING = word_set("and the for with from erratum corrigendum correction")
+_NO_NAMES = word_set("and anon anonymous no authors listed et al unknown")
 _NO_SPACES = re.compile("[\u0e00-\u0eff\u3040-\u9fff]")
 
 
@@ -48,7 +49,7 @@ class Facts(NamedTuple):
         return cls(
             title=title,
             abstract=words(paper.abstract),
-            names=frozenset(name for name in words(surnames).split() if len(name) > 1) - _LINKING,
+            names=frozenset(name for name in words(surnames).split() if len(name) > 1) - _NO_NAMES,
             journal=words(paper.journal).removeprefix("the ")[:1],
             year=paper.year,
             volume=_number(paper.volume),
@@ -95,7 +96,8 @@ def _adds_a_word(title: str, other: str) -> bool:
     joined = set(map("".join, pairwise(theirs)))  # as "non linear" for "nonlinear"
     return any(
         len(word) > 2
-        and word not in _LINKING | joined
+        and word not in _LINKING
+        and word not in joined
         and not any(fuzz.ratio(word, one) >= _SAME_WORD for one in theirs)
         for word in set(title.split()).difference(theirs)
     )

@@ -7,7 +7,8 @@ from linkagekit._strings.text import words
 # What databases append to a title. A note that an erratum exists is on the paper itself.
 _NOTES = re.compile(
     r"[\[(]\s*(?:(?:published )?errat\w+ (?:appears?|in)\b|retracted (?:article|in)\b"
-    r"|retraction in\b|see comments?|\d+ refs|review\s*\]).*|^\W*(?:retracted|withdrawn)(?: article)?:",
+    r"|retraction in\b|see comments?|\d+ refs|review\s*\]).*"
+    r"|^\W*(?:retracted|withdrawn)(?: article)?:",
     re.I,
 )
 _NOTICES = {
