@@ -57,7 +57,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("data", type=Path, help="the folder that holds the sets")
     data = parser.parse_args().data
-    warnings.simplefilter("ignore", lk.errors.ModelWarning)
+    warnings.simplefilter("ignore", lk.errors.LinkagekitWarning)
     for name in ("citations", "digital_work"):
         print(f"{name}\n{duplicates(data / name / 'records.csv').round(3)}\n", flush=True)
     for file in sorted((data / "exports").iterdir()):

@@ -234,6 +234,11 @@ def test_tables_hide_identifiers_too(read):
     assert papers["urls"][0] == papers["URL"][0]
 
 
+def test_the_database_and_the_day_of_a_search_are_no_journal_and_year(read):
+    papers = read("Title,Source,Date\nA,PubMed,2024-01-31\n")
+    assert papers.loc[0, ["journal", "year", "Source"]].tolist() == ["", "", "PubMed"]
+
+
 def test_what_pubmed_marks_as_wrong_is_left_out(read):
     inner = """<ArticleTitle>[Not Available].</ArticleTitle>
     <Pagination><StartPage>5</StartPage><EndPage>9</EndPage></Pagination>

@@ -100,7 +100,8 @@ def read_citations(
             DataWarning,
             f"{name} has citations with neither title nor abstract: {blank:,}. They were kept.",
         )
-    if untitled := int((papers["title"] == "").sum()) - blank:
+    untitled = int((papers["title"] == "").sum()) - blank
+    if 2 * untitled >= len(papers) - blank:  # a few are usual
         warn(
             DataWarning,
             f"{name} has citations with an abstract but no title: {untitled:,} of "

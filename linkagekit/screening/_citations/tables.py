@@ -53,6 +53,8 @@ _COPIED = {
     "start": "start page, page start, first page, bp, sp, article number, art. no., ar",
     "end": "end page, page end, last page, ep",
 }
+# These may be the database and the day of the search, so they are a last resort, beside a volume.
+_VAGUE = ("source", "date")
 _JOINED = ("keywords", "urls")
 
 
@@ -81,8 +83,9 @@ def _texts(table: pd.DataFrame, column: Any) -> list[str]:
 def _field(table: pd.DataFrame, field: str) -> list[str]:
     """Take each row's value from the best column that has one."""
     columns = _under(table, field, _RENAMED) + _under(table, field, _COPIED)
-    # "Source" is a journal in some exports; in others, and as our "source", it is the database.
-    columns = [c for c in columns if _letters(c) != "source" or (c == columns[0] == "Source")]
+    exported = _under(table, "volume", _RENAMED)
+    columns = [c for c in columns if _letters(c) not in _VAGUE or (exported and c == columns[0])]
+    columns = [c for c in columns if c != "source"]  # where callers name the database
     if field in _JOINED and field in table:
         columns = [field]
     rows = zip(*(_texts(table, column) for column in columns), [""] * len(table), strict=True)
