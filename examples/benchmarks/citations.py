@@ -2,7 +2,7 @@
 
     python examples/benchmarks/citations.py DATA
 
-DATA holds citations/ and digital_work/, each with a records.csv whose column entity is the truth,
+DATA holds citations/, digital_work/ and dblp_acm/, with CSV files whose column entity is the truth,
 and exports/, with files as databases write them.
 """
 
@@ -21,14 +21,12 @@ from linkagekit.screening import dedupe_citations, read_citations, write_citatio
 METHODS = {
     "dedupe_citations": lambda papers: dedupe_citations(papers, progress=False),
     "dedupe": lambda papers: lk.dedupe(papers, progress=False).clusters,
-    "equal titles": lambda papers: pd.Series(
-        papers["title"].str.casefold().str.replace(r"\W", "", regex=True), dtype=object
-    ),
 }
 
 
-def duplicates(file):
-    papers = lk.read_table(file, id="id")
+def duplicates(folder):
+    tables = [lk.read_table(file) for file in sorted(folder.glob("*.csv"))]
+    papers = pd.concat(tables, ignore_index=True).drop(columns="id")
     truth = lk.metrics.true_pairs(papers.pop("entity"))
     rows = {}
     for name, method in METHODS.items():
@@ -58,8 +56,8 @@ def main():
     parser.add_argument("data", type=Path, help="the folder that holds the sets")
     data = parser.parse_args().data
     warnings.simplefilter("ignore", lk.errors.LinkagekitWarning)
-    for name in ("citations", "digital_work"):
-        print(f"{name}\n{duplicates(data / name / 'records.csv').round(3)}\n", flush=True)
+    for name in ("citations", "digital_work", "dblp_acm"):
+        print(f"{name}\n{duplicates(data / name).round(3)}\n", flush=True)
     for file in sorted((data / "exports").iterdir()):
         try:
             papers = read_citations(file)

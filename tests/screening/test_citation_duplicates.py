@@ -28,12 +28,14 @@ TWO = [
     (PLACE, {"volume": "51", "pages": "230", "authors": "Okafor, C"}),
     (PLACE | {"title": f"{T} in adults"}, {"pages": "110", "title": f"{T} in children"}),
     ({"title": f"{T} in adults"}, {"title": f"{T} in children", "year": "2021"}),
+    ({"title": f"{T} in adults"}, {"title": f"{T} in children", "authors": "Lee, Ann; Wu, Xi"}),
     ({"title": "Editorial", "issue": "1"}, {"title": "Editorial", "issue": "2"}),
     ({"title": "Editorial", "authors": ""}, {"title": "Editorial", "authors": ""}),
     ({"doi": "10.1000/s"}, {"doi": "10.1000/s", "title": "Gout in cats", "authors": "Wu, X"}),
 ]
 ONE = [
     ({}, {"title": T.upper() + ".", "authors": "Lee A, Roy B.", "journal": ""}),
+    ({"authors": "Ann Lee, Ben Roy"}, {"authors": "Ben Roy, Ann Lee"}),
     ({"doi": "10.1000/ab"}, {"doi": "https://doi.org/10.1000%2FAB", "year": "2021"}),
     ({"pmid": "11"}, {"pmid": 11.0, "title": "Aspirine et saignement"}),
     (PLACE, {"volume": "51", "pages": "101--9", "title": f"<i>{T}</i>"}),

@@ -314,6 +314,17 @@ def test_bibtex_takes_what_it_lacks_from_a_cross_reference(read):
     ]
 
 
+def test_a_comment_or_a_missing_comma_hides_no_bibtex_field(read):
+    assert read("@misc{a, title={T}, % a remark\n year={2020}}")["year"].item() == "2020"
+    with pytest.raises(FileFormatError, match="line 2 .* commas"):
+        read("\n@misc{a, title={T}\n year={2020}}")
+
+
+@pytest.mark.parametrize("name", ["web of science", "bibtex", "sorted ris", "medline"])
+def test_spaces_may_be_unbreakable(read, name):
+    assert read(EXPORTS[name].replace(" ", "\xa0"))[list(PAPER)].to_dict("records") == [PAPER]
+
+
 def test_keywords_links_and_types_of_real_exports(benchmark_data):
     def first(name):
         return read_citations(benchmark_data / "exports" / name).iloc[0]

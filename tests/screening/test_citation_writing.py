@@ -124,6 +124,8 @@ def test_decisions_survive_a_reference_manager(tmp_path):
 def test_an_edited_decision_is_not_guessed(tmp_path):
     path = tmp_path / "a.csv"
     write_citations(PAPERS, path, decisions=DECISIONS)
+    path.write_bytes(path.read_bytes().replace(b"decision,linkagekit_", b"Decision,Linkagekit "))
+    assert read_citations(path)["decision"].equals(DECISIONS)
     path.write_bytes(path.read_bytes().replace(b"exclude", b"maybe"))
     with pytest.warns(DataWarning, match="left as text.*maybe"):
         assert read_citations(path)["decision"].tolist()[::2] == ["include", "maybe"]
@@ -150,7 +152,7 @@ def test_bad_decisions_are_refused(path, decisions, message):
 def test_a_failed_write_leaves_the_older_file(path):
     write_citations(PAPERS, path)
     with pytest.raises(InputError, match="Remove it"):
-        write_citations(PAPERS.assign(title=["a", "b", "c\ud800"]), path)
+        write_citations(PAPERS.assign(title=["a", "b", "c\0"]), path)
     with pytest.raises(InputError, match="End it in .ris"):
         write_citations(PAPERS, path.with_suffix(".bib"))
     assert read_citations(path).equals(PAPERS)

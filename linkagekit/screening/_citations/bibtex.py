@@ -51,46 +51,53 @@ def _decoder() -> Callable[[str], str]:
 def _entries(text: str, name: str) -> Iterator[tuple[str, dict[str, str]]]:
     parser = import_extra("bibtexparser", "screening")
     if not hasattr(parser, "parse_string"):
-        raise MissingExtraError(
-            "This needs bibtexparser 2. Upgrade it: pip install -U bibtexparser."
-        )
-    blocks = []
+        raise MissingExtraError("This needs bibtexparser 2. Run: pip install -U bibtexparser.")
+    entries = []
     strings: dict[str, str] = {}
-    for block in parser.parse_string(text, parse_stack=[]).blocks:
+    for block in parser.parse_string(text.replace("\xa0", " "), parse_stack=[]).blocks:
         # Databases repeat keys and fields, which loses nothing.
         while getattr(block, "ignore_error_block", None) is not None:
             block = block.ignore_error_block
-        if isinstance(block, parser.model.ParsingFailedBlock):
+        try:
+            if isinstance(block, parser.model.ParsingFailedBlock):
+                raise ValueError
+            if isinstance(block, parser.model.String):
+                strings[block.key.lower()] = _expanded(block.value, strings)
+            elif isinstance(block, parser.model.Entry):
+                entries.append((block.key.lower(), block.entry_type, _fields(block, strings)))
+        except ValueError:
             raise FileFormatError(
                 f"The entry that starts in line {block.start_line + 1} of {name} is damaged or "
                 "cut short. Check its braces and commas, or export the file again."
-            )
-        if isinstance(block, parser.model.String):
-            strings[block.key.lower()] = _expanded(block.value, strings)
-        elif isinstance(block, parser.model.Entry):
-            fields: dict[str, str] = {}
-            for field in block.fields:
-                key, value = field.key.lower(), _expanded(field.value, strings)
-                fields[key] = (
-                    f"{fields[key]}; {value}"
-                    if key == "keywords" and key in fields
-                    else fields.get(key) or value
-                )
-            blocks.append((block.key.lower(), block.entry_type, fields))
-    parents = {key: fields for key, _, fields in blocks}
-    for _, kind, fields in blocks:
+            ) from None
+    parents = {key: fields for key, _, fields in entries}
+    for _, kind, fields in entries:
         parent = parents.get(fields.get("crossref", "").lower(), {})
         shared = {key: parent[key] for key in ("year", "date", "volume") if key in parent}
         yield kind, {"booktitle": first(parent, "booktitle", "title")} | shared | fields
 
 
+def _fields(entry: Any, strings: dict[str, str]) -> dict[str, str]:
+    fields: dict[str, str] = {}
+    for field in entry.fields:
+        # bibtexparser takes a comment on the line before for the start of the key.
+        key, value = field.key.lower().rpartition("\n")[2].strip(), _expanded(field.value, strings)
+        if key == "keywords" and key in fields:
+            fields[key] += f"; {value}"
+        else:
+            fields[key] = fields.get(key) or value
+    return fields
+
+
 def _expanded(value: str, strings: dict[str, str]) -> str:
     """Join the pieces of ``name # "text" # {text}``, which bibtexparser leaves as they are."""
     pieces, start, depth, quoted = [], 0, 0, False
-    for sign in re.finditer(r'\\.|[{}"#]', value):
+    for sign in re.finditer(r'\\.|[{}"#=]', value):
         depth += (sign[0] == "{") - (sign[0] == "}")
         quoted ^= sign[0] == '"' and not depth
-        if sign[0] == "#" and not depth and not quoted:
+        if sign[0] in "#=" and not depth and not quoted:
+            if sign[0] == "=":
+                raise ValueError("A comma is missing, so the value has swallowed the next field.")
             pieces.append(value[start : sign.start()].strip())
             start = sign.end()
     pieces.append(value[start:].strip())

@@ -17,6 +17,7 @@ from linkagekit.records import read_table
 from linkagekit.screening._citations.bibtex import BIBTEX_START, parse_bibtex
 from linkagekit.screening._citations.citation import citation_frame
 from linkagekit.screening._citations.decisions import (
+    DECISION,
     FORMAT_COLUMN,
     from_keywords,
     from_words,
@@ -26,7 +27,7 @@ from linkagekit.screening._citations.endnote import ENDNOTE_ROOTS, parse_endnote
 from linkagekit.screening._citations.medline import MEDLINE_START, parse_medline
 from linkagekit.screening._citations.pubmed_xml import PUBMED_ROOTS, parse_pubmed
 from linkagekit.screening._citations.ris import RIS_START, WITH_DECISIONS, parse_ris
-from linkagekit.screening._citations.tables import from_table, has_text
+from linkagekit.screening._citations.tables import columns_named, from_table, has_text
 from linkagekit.screening._citations.web_of_science import (
     WEB_OF_SCIENCE_START,
     parse_web_of_science,
@@ -112,7 +113,7 @@ def read_citations(
 
 def _from_text(text: str, name: str, marked: bool) -> pd.DataFrame:
     """``marked`` says that the file began with UTF-8's byte-order mark, as our tables do."""
-    head = re.sub(r"\r\n?", "\n", text.lstrip()[:_HEAD])
+    head = re.sub(r"\r\n?", "\n", text.lstrip()[:_HEAD].replace("\xa0", " "))
     if not head:
         return citation_frame([])
     if WEB_OF_SCIENCE_START.match(head):
@@ -171,6 +172,9 @@ def _from_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
             f"{name} is not a citation file: read as a table, it has no title or abstract column, "
             f"only {[column[:30] for column in table.columns[:10]]!r}. {_FORMATS}"
         )
-    if is_ours(" ".join(set(map(as_text, table.get(FORMAT_COLUMN, ())))), name):
-        return from_words(from_table(table.drop(columns=FORMAT_COLUMN), markup=False), name)
+    for mark in columns_named(table, FORMAT_COLUMN):
+        if is_ours(" ".join(set(map(as_text, table[mark]))), name):
+            headers = dict.fromkeys(columns_named(table, DECISION)[:1], DECISION)
+            own = table.drop(columns=mark).rename(columns=headers)
+            return from_words(from_table(own, markup=False), name)
     return from_table(table)

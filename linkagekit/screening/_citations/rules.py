@@ -25,13 +25,19 @@ def _number(text: str) -> str:
     return found[0] if found else ""
 
 
+def _surnames(author: str) -> str:
+    """Take the surname of "Lee, Ann", but all of "Ann Lee, Ben Roy", which may be a list."""
+    first = author.partition(",")[0]
+    return author if " " in first else first
+
+
 class Facts(NamedTuple):
     """A citation, without the differences of style between databases."""
 
     title: str
     abstract: str
     names: frozenset[str]
-    journal: str  # its first letter, which abbreviations and acronyms keep
+    journal: str
     year: str
     volume: str
     issue: str
@@ -45,12 +51,12 @@ class Facts(NamedTuple):
     @classmethod
     def of(cls, paper: Citation) -> "Facts":
         title = plain_title(paper.title)
-        surnames = " ".join(author.partition(",")[0] for author in members(paper.authors))
+        surnames = " ".join(map(_surnames, members(paper.authors)))
         return cls(
             title=title,
             abstract=words(paper.abstract),
             names=frozenset(name for name in words(surnames).split() if len(name) > 1) - _NO_NAMES,
-            journal=words(paper.journal).removeprefix("the ")[:1],
+            journal=words(paper.journal).removeprefix("the "),
             year=paper.year,
             volume=_number(paper.volume),
             issue=_number(paper.issue),
@@ -121,6 +127,12 @@ def _same_place(a: Facts, b: Facts) -> bool:
     return _equal(a.page, b.page) and a.page != "1" and not _differ(a.volume, b.volume)
 
 
+def _other_journal(a: Facts, b: Facts) -> bool:
+    """An abbreviation or acronym keeps the first letter, and a publisher's prefix the rest."""
+    within = a.journal in b.journal or b.journal in a.journal
+    return not within and a.journal[0] != b.journal[0]
+
+
 def _other_abstract(a: Facts, b: Facts) -> bool:
     return (
         _differ(a.abstract, b.abstract)
@@ -149,8 +161,11 @@ def two_papers(a: Facts, b: Facts) -> bool:
     if _equal(a.abstract, b.abstract) or ((a.telling or b.telling) and not reworded(a, b)):
         return False
     # The titles don't show one paper, so all else must.
-    elsewhere = _elsewhere(a, b) or _differ(a.journal, b.journal)
-    return elsewhere or not a.names & b.names or _other_abstract(a, b)
+    elsewhere = _elsewhere(a, b) or _other_journal(a, b)
+    if elsewhere or not a.names & b.names or _other_abstract(a, b):
+        return True
+    # One group's papers share some authors and many words.
+    return reworded(a, b) and not (a.names <= b.names or b.names <= a.names)
 
 
 def one_paper(a: Facts, b: Facts) -> bool:

@@ -37,7 +37,7 @@ _COPIED = {
     "abstract": "abstracts, n2, brief summary",
     "authors": "author(s), author full names, contributors, creators, af, a1, group authors",
     "journal": "journal title, journal name, source publication, secondary title, pub title, "
-    "publication, book title, jn, jf, t2, source",
+    "publication, venue, book title, jn, jf, t2, source",
     "year": "pub year, year published, year of publication, yr, publication date, "
     "date of publication, date published, pub date, cover date, y1, date",
     "volume": "journal volume, vol, vo",
@@ -67,6 +67,11 @@ def _under(table: pd.DataFrame, field: str, headers: dict[str, str]) -> list[Any
     wanted = [_letters(header) for header in headers.get(field, "").split(", ") if header]
     found = [column for column in table.columns if _letters(column) in wanted]
     return sorted(found, key=lambda column: (column != field, wanted.index(_letters(column))))
+
+
+def columns_named(table: pd.DataFrame, header: str) -> list[Any]:
+    """List the columns with a header, in any letter case and spacing."""
+    return _under(table, header, {header: header})
 
 
 def _cell(value: Any) -> str:

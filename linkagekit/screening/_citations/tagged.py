@@ -11,7 +11,7 @@ def numbered_lines(text: str, opening: str, seam: str) -> list[tuple[int, str]]:
     mid-line. Such a line is split at the pattern ``seam``.
     """
     # splitlines would also break at the Unicode separators that abstracts sometimes hold.
-    lines = (line.lstrip("\ufeff") for line in re.split(r"\r\n?|\n", text))
+    lines = (line.lstrip("\ufeff") for line in re.split(r"\r\n?|\n", text.replace("\xa0", " ")))
     return [
         (number, part)
         for number, line in enumerate(lines, 1)
