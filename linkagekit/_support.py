@@ -30,6 +30,14 @@ _PACKAGE = str(Path(__file__).parent)
 _QUIET_SECONDS = 3.0
 
 
+class NoCandidatesError(InputError):
+    """A fit found no pairs."""
+
+
+class NeedsLabelsError(InputError):
+    """A supervised classifier lacks matches or non-matches."""
+
+
 def warn(category: type[LinkagekitWarning], message: str) -> None:
     """Warn at the caller's own line, however deep in the library the cause lies."""
     level = 1

@@ -8,7 +8,7 @@ import pandas as pd
 from linkagekit._pairs.ids import pair_index, pair_keys, unpack_keys
 from linkagekit._parts import clone_part
 from linkagekit._stages.linking import Found, apply_linker, check_whole_linker, takes_labels
-from linkagekit._support import Bools, warn
+from linkagekit._support import Bools, NeedsLabelsError, warn
 from linkagekit.errors import InputError, SettingWarning
 from linkagekit.experiments._factors import Draw, call, taken_by
 from linkagekit.experiments._labels import spend_labels
@@ -52,9 +52,7 @@ def _fit(source: Source, draw: Draw, linker: Any, scenario: Scenario, seed: int)
             warn(SettingWarning, f"{type(model).__name__}.fit has no labels=, so it gets none.")
     try:
         model.fit(*tables, **options)
-    except InputError as error:
-        if "needs labels=" not in str(error):
-            raise
+    except NeedsLabelsError as error:
         raise InputError(
             f"{error} In an experiment, labels come from a budget, as in "
             f"factors={{'labels': [200]}}, and this fit had {len(labels):,}."

@@ -21,9 +21,15 @@ from linkagekit._stages.levels import (
     likelihood_ratios,
     statistics_of,
 )
-from linkagekit._support import Floats, Ints, in_threads, worker_count
+from linkagekit._support import (
+    Floats,
+    Ints,
+    NeedsLabelsError,
+    NoCandidatesError,
+    in_threads,
+    worker_count,
+)
 from linkagekit.classifiers import Context
-from linkagekit.errors import InputError
 from linkagekit.linking._backend import Training
 
 _WHOLE_UP_TO = 8_000_000
@@ -102,7 +108,7 @@ def fit_label_free(
     workers = worker_count(settings.n_jobs) if comparison.thread_safe else 1
     keys, rows = _sample(training, gives_weights(model.classifier) and comparison.levelled, workers)
     if not len(keys):
-        raise InputError(
+        raise NoCandidatesError(
             "The blocker found no pairs, so there is nothing to learn from. If you expect "
             "matches, check the columns, or pass a looser blocker=."
         )
@@ -138,7 +144,7 @@ def _random_features(comparison: Comparison, seed: int) -> pd.DataFrame | None:
 def fit_supervised(classifier: Any, comparison: Comparison, labels: Answers) -> None:
     i, j, answers = labels
     if answers.all() or not answers.any():
-        raise InputError(
+        raise NeedsLabelsError(
             f"{classifier!r} needs labels= with both matches and non-matches. Give them, or use a "
             "label-free classifier, such as LookAlike()."
         )

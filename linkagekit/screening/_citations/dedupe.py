@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._pairs.constraints import CannotLink, constrained
-from linkagekit._support import Bools, Floats, Ints, warn
-from linkagekit.errors import InputError, LinkagekitWarning, ModelWarning
+from linkagekit._support import Bools, Floats, Ints, NoCandidatesError, warn
+from linkagekit.errors import LinkagekitWarning, ModelWarning
 from linkagekit.linking import dedupe
 from linkagekit.resolvers import AverageLinkage
 from linkagekit.screening._citations.citation import Citation
@@ -118,16 +118,14 @@ def _sharing_a_key(facts: list[Facts]) -> tuple[Ints, Ints]:
 def _linker_scores(records: pd.DataFrame, seed: int, progress: bool) -> pd.Series:
     fields = {name: kind for name, kind in _KINDS.items() if records[name].any()}
     nothing = _on_rows(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0))
-    if not fields:
+    if not fields or not len(records):
         return nothing
     with warnings.catch_warnings():
         # Its doubts are of links that the rules go on to change, and name options that we lack.
         warnings.simplefilter("ignore", LinkagekitWarning)
         try:
             result = dedupe(records[list(fields)], fields=fields, seed=seed, progress=progress)
-        except InputError as error:
-            if "nothing to learn from" not in str(error):
-                raise
+        except NoCandidatesError:
             return nothing  # no two records are alike
     return _on_rows(*_rows(result.scores.index), result.scores.to_numpy())
 
