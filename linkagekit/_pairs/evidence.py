@@ -112,6 +112,11 @@ class HeldEvidence:
         weights = self.weights(self.i[rows], self.j[rows])
         return explained(weights, self.prior or 1.0, self.log_odds[rows])
 
+    def of_pairs(self, i: Ints, j: Ints) -> tuple[Floats, pd.DataFrame]:
+        """Give some pairs' log odds, or minus infinity if they were not kept; explain the rest."""
+        found = pd.Index(pair_keys(self.i, self.j)).get_indexer(pd.Index(pair_keys(i, j)))
+        return np.append(self.log_odds, -np.inf)[found], self.explained(found[found >= 0])
+
     def shifted(self, change: Shift) -> Floats:
         log_odds, rows = self.log_odds.copy(), np.flatnonzero(self.settled == 0)
         for chunk in (rows[start : start + CHUNK] for start in range(0, len(rows), CHUNK)):

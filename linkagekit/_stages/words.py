@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
 
 import numpy as np
 from scipy import sparse
@@ -12,7 +12,7 @@ from linkagekit._columns.roles import are_people, describing_columns
 from linkagekit._pairs.ids import ranks_within
 from linkagekit._storage import storable
 from linkagekit._strings.neighbours import nearest
-from linkagekit._strings.ngrams import cosines
+from linkagekit._strings.ngrams import cosines, rows_with
 from linkagekit._strings.terms import scaled_rows, term_counts, word_counts
 from linkagekit._strings.text import words_of_each
 from linkagekit._support import Floats, Ints
@@ -57,9 +57,10 @@ def _rows(tables: Tables, column: str, count: object) -> sparse.csr_array:
     return tables.cached((count, column), make)
 
 
-def _documents(tables: Tables, columns: list[str], count: str) -> Ints:
-    total: Any = sum(_rows(tables, column, count) for column in columns)
-    return np.bincount(total.indices, minlength=total.shape[1]).astype(np.int32)
+def _documents(tables: Tables, columns: list[str]) -> Ints:
+    """Count the records that have each term, and each word."""
+    totals = (sum(_rows(tables, c, count) for c in columns) for count in ("terms", "words"))
+    return np.stack([*map(rows_with, totals)])
 
 
 @storable("comparators.Words", learned="weights rows terms words")
@@ -126,8 +127,8 @@ def clear_pairs(vectors: sparse.csr_array, left: int, within: bool) -> tuple[Int
 
 
 def _learn(tables: Tables, columns: list[str]) -> Words:
-    rows = sum(map(len, tables.prepared))
-    counted = (_documents(tables, columns, count) for count in ("terms", "words"))
+    rows = tables.sizes[0] + (tables.sizes[1] or 0)
+    counted = tables.total(partial(_documents, columns=columns))
     words = Words(dict.fromkeys(columns, 1.0), rows, *counted)
     if len(columns) == 1 or tables.partitioned:  # a sample of each table holds few matches
         return words

@@ -1,6 +1,7 @@
 """Approximate nearest neighbours among sparse vectors, reached through their rarest terms."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -39,23 +40,93 @@ def _rarest(queries: sparse.csr_array, postings: Ints, effort: int) -> sparse.cs
     )
 
 
+def _hits(found: sparse.csr_array) -> tuple[Ints, Ints, Floats]:
+    return np.repeat(np.arange(found.shape[0]), np.diff(found.indptr)), found.indices, found.data
+
+
+def _least(hits: Ints, total: Floats, k: int) -> Floats:
+    """Most of a row's hits share one term by chance, so those under its mean are dropped."""
+    return np.where(hits > 4 * _SHORTLIST * k, 0.999 * total / np.maximum(hits, 1), 0)
+
+
+def _batches(rows: int, effort: int) -> Iterator[slice]:
+    step = max(1, _ROWS_VISITED // effort)
+    return (slice(start, start + step) for start in range(0, rows, step))
+
+
 def nearest(
     queries: sparse.csr_array, targets: sparse.csr_array, k: int, effort: int
 ) -> Iterator[tuple[Ints, Ints]]:
     index = targets.T.tocsr()
-    postings, step = np.diff(index.indptr), max(1, _ROWS_VISITED // effort)
-    for start in range(0, queries.shape[0], step):
-        batch = queries[start : start + step]
+    postings = np.diff(index.indptr)
+    for rows in _batches(queries.shape[0], effort):
+        batch = queries[rows]
         found = _rarest(batch, postings, effort) @ index
-        i, j, scores = (
-            np.repeat(np.arange(found.shape[0]), np.diff(found.indptr)),
-            found.indices,
-            found.data,
-        )
-        # Most of a row's hits share one term by chance; dropping them first spares a sort.
-        counts = np.diff(found.indptr)
-        mean = np.where(counts > 4 * _SHORTLIST * k, found.sum(axis=1) / np.maximum(counts, 1), 0)
-        good = scores >= 0.999 * mean[i]
+        i, j, scores = _hits(found)
+        good = scores >= _least(np.diff(found.indptr), found.sum(axis=1), k)[i]
         i, j = _best(i[good], j[good], scores[good], _SHORTLIST * k)
         i, j = _best(i, j, cosines(batch, targets, i, j), k)
-        yield i + start, j
+        yield i + rows.start, j
+
+
+class Shortlist(NamedTuple):
+    """The same search, where the targets come a part at a time, each under a name.
+
+    For each query it has the best so far, by the rarest terms' ``scores``, with their cosines;
+    and the number of all its ``hits`` and their ``total`` score.
+    """
+
+    rarest: sparse.csr_array
+    names: Ints
+    scores: Floats
+    cosines: Floats
+    hits: Ints
+    total: Floats
+
+    @classmethod
+    def start(cls, queries: sparse.csr_array, postings: Ints, k: int, effort: int) -> "Shortlist":
+        """``postings`` counts all the targets that have each term."""
+        rows = queries.shape[0]
+        shape, rarest = (rows, _SHORTLIST * k), _rarest(queries, postings, effort)
+        none = np.zeros(shape, np.float32)
+        return cls(
+            rarest, np.zeros(shape, np.uint64), none, none, np.zeros(rows, int), np.zeros(rows)
+        )
+
+    def visit(
+        self,
+        queries: sparse.csr_array,
+        targets: sparse.csr_array,
+        index: sparse.csr_array,
+        names: Ints,
+        effort: int,
+    ) -> "Shortlist":
+        """Take in some targets, whose transpose is ``index``."""
+        new, width = (
+            Shortlist._make([self.rarest, *(own.copy() for own in self[1:])]),
+            self.scores.shape[1],
+        )
+        for rows in _batches(queries.shape[0], effort):
+            found, old = self.rarest[rows] @ index, self.scores[rows]
+            new.hits[rows] += np.diff(found.indptr)
+            new.total[rows] += found.sum(axis=1)
+            i, j, scores = _hits(found)
+            better = np.flatnonzero(scores > old[:, -1][i])
+            owners = np.append(np.repeat(np.arange(len(old)), width), i[better])
+            both = np.append(old, scores[better])
+            best = _best(owners, np.arange(len(owners)), both, width)[1]
+            fresh = best >= old.size
+            hit, kept = better[best[fresh] - old.size], np.where(fresh, 0, best)
+            own, cosine = self.names[rows].ravel()[kept], self.cosines[rows].ravel()[kept]
+            own[fresh], cosine[fresh] = (
+                names[j[hit]],
+                cosines(queries[rows], targets, i[hit], j[hit]),
+            )
+            for array, values in zip(new[1:4], (own, both[best], cosine), strict=True):
+                array[rows] = values.reshape(old.shape)
+        return new
+
+    def neighbours(self, k: int) -> tuple[Ints, Ints]:
+        """Give the rows of the queries, beside the names of their neighbours."""
+        good = (self.scores > 0) & (self.scores >= _least(self.hits, self.total, k)[:, None])
+        return _best(np.nonzero(good)[0], self.names[good], self.cosines[good], k)

@@ -32,12 +32,20 @@ def trigram_counts(texts: Strings) -> sparse.csr_array:
     return sparse.vstack([_batch(texts[start : start + _BATCH]) for start in starts], format="csr")
 
 
+def rows_with(counts: sparse.csr_array) -> Ints:
+    """Count the rows that have each term."""
+    return np.bincount(counts.indices, minlength=counts.shape[1]).astype(np.int32)
+
+
+def rarities(documents: Ints | Floats, rows: int) -> Floats:
+    rarity: Floats = 1 + np.log((1 + rows) / (1 + documents))
+    return rarity.astype(np.float32)
+
+
 def inverse_frequencies(counts: sparse.csr_array, repeats: Ints) -> Floats:
     """Weigh each trigram by its rarity, where each text occurs ``repeats`` times."""
     weights = np.repeat(repeats, np.diff(counts.indptr))
-    documents = np.bincount(counts.indices, weights, minlength=counts.shape[1])
-    rarity: Floats = 1 + np.log((1 + repeats.sum()) / (1 + documents))
-    return rarity.astype(np.float32)
+    return rarities(np.bincount(counts.indices, weights, counts.shape[1]), repeats.sum())
 
 
 def unit_vectors(counts: sparse.csr_array, idf: Floats) -> tuple[sparse.csr_array, Floats]:

@@ -128,7 +128,7 @@ class Automatic(TableBlocker):
         if k is None:
             texts = sum(as_kind(kind).wordy for kind in self.fields_.values())
             costly = left + right > _LARGE and 2 * texts < len(self.fields_)
-            k = 0 if costly or tables.partitioned else 20 if tables.dedupe else 10
+            k = 0 if costly else 20 if tables.dedupe else 10
         if check_count(k, "neighbours", 0):
             wordy = word_columns(self.fields_)
             members.append(NearestNeighbours(*(wordy or self.fields_), k=k, words=bool(wordy)))

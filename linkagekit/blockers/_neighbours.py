@@ -1,21 +1,41 @@
 """Blocking by similarity, which needs no field to agree exactly."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import numpy as np
 from scipy import sparse
 
+from linkagekit._columns.declared import Fields, KindLike, kind_key
 from linkagekit._pairs.candidates import Candidates, Listed
 from linkagekit._stages.blocking import MAX_PAIRS
-from linkagekit._stages.words import learn_words
+from linkagekit._stages.words import Tokens, learn_words
 from linkagekit._storage import storable
 from linkagekit._strings.neighbours import nearest
-from linkagekit._strings.ngrams import inverse_frequencies, trigram_counts, unit_vectors
-from linkagekit._support import check_count
+from linkagekit._strings.ngrams import rarities, rows_with, trigram_counts, unit_vectors
+from linkagekit._support import Floats, Ints, check_count
 from linkagekit.blockers._base import TableBlocker
 from linkagekit.errors import InputError
 from linkagekit.records import Tables
+
+
+def _trigrams(tables: Tables, fields: Fields) -> sparse.csr_array:
+    def count(column: str) -> sparse.csr_array:
+        coded = tables.column(column, fields[column])
+        codes = coded.left if tables.dedupe else np.concatenate([coded.left, coded.right])
+        return trigram_counts(coded.values)[codes]
+
+    key = "trigrams", *((column, kind_key(kind)) for column, kind in fields.items())
+    return tables.cached(key, lambda: sum(map(count, fields)))
+
+
+def _documents(tables: Tables, fields: Fields) -> Ints:
+    return rows_with(_trigrams(tables, fields))
+
+
+def _vectors(tables: Tables, fields: Fields, idf: Floats) -> sparse.csr_array:
+    return unit_vectors(_trigrams(tables, fields), idf)[0]
 
 
 @storable(
@@ -77,21 +97,21 @@ class NearestNeighbours(TableBlocker):
         if self.words:
             self.words_ = learn_words(tables, list(self.fields_))
 
-    def _vectors(self, tables: Tables) -> sparse.csr_array:
+    def columns_read(self) -> list[tuple[str, KindLike]]:
+        """List the columns that are read once it is fitted, each with the kind it is read as."""
+        return [(column, Tokens() if self.words else kind) for column, kind in self.fields_.items()]
+
+    def vectoriser(self, tables: Tables) -> Callable[[Tables], sparse.csr_array]:
+        """Make a function from any part of the tables to a unit vector for each of its records."""
         if self.words:
-            return self.words_.vectors(tables)
-        total = None
-        for column in self.fields_:
-            coded = self._column(tables, column)
-            codes = coded.left if tables.dedupe else np.concatenate([coded.left, coded.right])
-            counts = trigram_counts(coded.values)[codes]
-            total = counts if total is None else total + counts
-        rows = len(tables.left) + (0 if tables.dedupe else len(tables.right))
-        return unit_vectors(total, inverse_frequencies(total, np.ones(rows, np.int64)))[0]
+            return self.words_.vectors
+        documents = tables.total(partial(_documents, fields=self.fields_))
+        idf = rarities(documents, tables.sizes[0] + (tables.sizes[1] or 0))
+        return partial(_vectors, fields=self.fields_, idf=idf)
 
     def _candidates(self, tables: Tables) -> Candidates:
         k, effort = check_count(self.k, "k"), check_count(self.effort, "effort")
-        vectors, rows = self._vectors(tables), len(tables.left)
+        vectors, rows = self.vectoriser(tables)(tables), len(tables.left)
         found = [(np.zeros(0, np.int64), np.zeros(0, np.int64))]
         if tables.dedupe:  # each record finds itself too
             found += nearest(vectors, vectors, k + 1, effort)  # type: ignore[arg-type]

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple, Protocol
 
 from linkagekit._pairs.candidates import Candidates
-from linkagekit._pairs.evidence import Answers, Evidence
+from linkagekit._pairs.evidence import NO_ANSWERS, Answers, Evidence
 from linkagekit._pipeline.alignment.recipes import Alignment
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison
@@ -13,10 +13,11 @@ from linkagekit.resolvers import Resolver
 
 
 class Training(NamedTuple):
-    """Some left rows with all their candidates, in memory."""
+    """Some left rows with all their candidates, in memory, and the rows of any labelled pairs."""
 
     comparison: Comparison
     candidates: Candidates
+    labels: Answers = NO_ANSWERS
 
 
 class Job(Protocol):
@@ -35,13 +36,13 @@ class Job(Protocol):
     def answers(self, answers: Any, name: str) -> Answers:
         """Find the rows of labelled or decided pairs."""
 
-    def without(self, columns: list[str], reason: str) -> "Job | None":
-        """Set some fields aside; None if that would mean reading the tables again."""
+    def without(self, columns: list[str], reason: str) -> "Job":
+        """Set some fields aside."""
 
     def block(self, blocker: Blocker) -> None:
         """Find a fitted blocker's candidates, or refuse them if they are too many."""
 
-    def training(self, model: Model) -> Training:
+    def training(self, model: Model, labels: Answers = NO_ANSWERS) -> Training:
         """Bring enough of the candidates into memory to fit the classifier."""
 
     def evidence(self, model: Model, decisions: Answers) -> Evidence:

@@ -33,12 +33,11 @@ def backend_for(
     id: str | None,
     output: PathLike | None = None,
     *,
-    labels: Any = None,
     decisions: Any = None,
 ) -> Backend:
     if client is None:
         return LocalBackend(tables, decisions, id=id, output=output)
-    return DaskBackend(tables, client, id, output, labels, decisions)
+    return DaskBackend(tables, client, id, output)
 
 
 @storable(
@@ -132,7 +131,7 @@ class Linker(Settings):
             As for :meth:`link`.
         """
         tables = [left] if right is None else [left, right]
-        self._fit(backend_for(tables, client, id, labels=labels), labels)
+        self._fit(backend_for(tables, client, id), labels)
         return self
 
     def _fit(self, backend: Backend, labels: Any, to_be_taught: bool = False) -> Job:
@@ -205,6 +204,7 @@ class Linker(Settings):
         right: Any,
         *,
         client: Any,
+        decisions: Any = None,
         id: str | None = None,
         output: PathLike | None = None,
     ) -> DistributedLinkage: ...
@@ -246,7 +246,13 @@ class Linker(Settings):
     def dedupe(self, records: Any, *, decisions: Any = None) -> Deduplication: ...
     @overload
     def dedupe(
-        self, records: Any, *, client: Any, id: str | None = None, output: PathLike | None = None
+        self,
+        records: Any,
+        *,
+        client: Any,
+        decisions: Any = None,
+        id: str | None = None,
+        output: PathLike | None = None,
     ) -> DistributedDeduplication: ...
     def dedupe(
         self,

@@ -21,7 +21,7 @@ def _fit_and_run(
     call = "dedupe" if len(tables) == 1 else "link"
     check_option_names(options, call, ["labels", "decisions", "client", "id", "output"])
     linker = Linker(**options)
-    backend = backend_for(tables, client, id, output, labels=labels, decisions=decisions)
+    backend = backend_for(tables, client, id, output, decisions=decisions)
     return linker._run(linker._fit(backend, labels), decisions)
 
 
@@ -41,6 +41,8 @@ def link(
     right: Any,
     *,
     client: Any,
+    labels: Any = None,
+    decisions: Any = None,
     id: str | None = None,
     output: PathLike | None = None,
     **options: Any,
@@ -87,6 +89,8 @@ def dedupe(
     records: Any,
     *,
     client: Any,
+    labels: Any = None,
+    decisions: Any = None,
     id: str | None = None,
     output: PathLike | None = None,
     **options: Any,

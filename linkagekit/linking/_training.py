@@ -7,7 +7,6 @@ import pandas as pd
 
 from linkagekit._columns.roles import are_people, strong_columns
 from linkagekit._pairs.candidates import spans
-from linkagekit._pairs.evidence import Answers
 from linkagekit._pairs.ids import pair_keys, ranks_within, sorted_unique, unpack_keys
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison
@@ -54,7 +53,7 @@ def _starting_log_ratios(comparison: Comparison, features: Features) -> Floats:
 
 def _sample(training: Training, prune: bool, workers: int) -> tuple[Ints, int]:
     """Take the plausible pairs of as many left rows as are needed; return them and that number."""
-    (comparison, candidates), tables = training, training.comparison.tables
+    (comparison, candidates, _), tables = training, training.comparison.tables
     people = are_people({c: own.kind for c, own in statistics_of(comparison.comparator).items()})
     floor = np.log(_SMALLEST_ODDS * max(len(tables.left), len(tables.right))) - 1e-3
 
@@ -98,7 +97,6 @@ def fit_label_free(
     model: Model,
     training: Training,
     sizes: tuple[int, int | None],
-    labels: Answers,
     settings: Settings,
     seed: int,
     refuted: bool = False,
@@ -112,7 +110,7 @@ def fit_label_free(
             "The blocker found no pairs, so there is nothing to learn from. If you expect "
             "matches, check the columns, or pass a looser blocker=."
         )
-    i, j, answers = labels
+    i, j, answers = training.labels
     keys, right = sorted_unique(np.append(keys, pair_keys(i, j)[i < rows])), sizes[1]
     if right is None and rows < sizes[0]:
         # The first rows meet only later ones, and their clusters are not all in view.
@@ -141,8 +139,8 @@ def _random_features(comparison: Comparison, seed: int) -> pd.DataFrame | None:
     return comparison.frame(*unpack_keys(sorted_unique(pair_keys(i, j))))
 
 
-def fit_supervised(classifier: Any, comparison: Comparison, labels: Answers) -> None:
-    i, j, answers = labels
+def fit_supervised(classifier: Any, training: Training) -> None:
+    comparison, _, (i, j, answers) = training
     if answers.all() or not answers.any():
         raise NeedsLabelsError(
             f"{classifier!r} needs labels= with both matches and non-matches. Give them, or use a "

@@ -9,14 +9,13 @@ import pandas as pd
 from scipy.special import expit
 
 from linkagekit._columns.declared import check_fields
-from linkagekit._pairs.evidence import NO_ANSWERS, Answers, HeldEvidence, refuted
-from linkagekit._pairs.ids import pair_keys
+from linkagekit._pairs.evidence import NO_ANSWERS, Answers, refuted
 from linkagekit._parts import check_part, clone_part
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import weigh
 from linkagekit._stages.classifying import gives_weights, is_label_free
 from linkagekit._stages.fitting import fit_stage
-from linkagekit._support import Ints, check_count, check_share
+from linkagekit._support import check_count, check_share
 from linkagekit.blockers import Automatic, as_blocker
 from linkagekit.classifiers import LookAlike, as_classifier
 from linkagekit.comparators import Levels, as_comparator
@@ -92,9 +91,9 @@ def _fit_to(
         posterior=clone_part(model.posterior, seed),
     )
     if is_label_free(model.classifier):
-        fit_label_free(model, job.training(model), tables.sizes, answers, settings, seed)
+        fit_label_free(model, job.training(model, answers), tables.sizes, settings, seed)
     else:
-        fit_supervised(model.classifier, job.training(model).comparison, answers)
+        fit_supervised(model.classifier, job.training(model, answers))
     return model, answers
 
 
@@ -112,10 +111,9 @@ def fit(
     # Noise has no weight, but it has taken a share of the blocking and of the words.
     for _ in range(_REFITS if settings.fields is None else 0):
         noise = [c for c in model.fields if str(c) in getattr(model.classifier, "noise_", ())]
-        narrower = job.without(noise, _NOISE) if 0 < len(noise) < len(model.fields) else None
-        if narrower is None:
+        if not 0 < len(noise) < len(model.fields):
             break
-        job = narrower
+        job = job.without(noise, _NOISE)
         model, answers = _fit_to(job, unfitted, labels, settings, seed)
     if not hasattr(model.classifier, "prior_"):  # its weights can't be set against its odds
         model = replace(model, posterior=None)
@@ -131,40 +129,31 @@ def taught(
     settings: Settings,
     model: Model,
     job: Job,
-    evidence: HeldEvidence,
+    evidence: Any,
     labels: Answers,
     anew: bool = False,
-) -> tuple[Model, HeldEvidence]:
+) -> tuple[Model, Any]:
     """Correct a model by some labels; or, if they refute it, learn its weights anew from them.
 
     Also give the evidence that the correction applies to.
     """
-    found = _rows_of(labels, evidence)
-    if anew or refuted(np.append(expit(evidence.log_odds), 0)[found], labels.matches):
+    log_odds, explained = evidence.of_pairs(labels.i, labels.j)
+    if anew or refuted(expit(log_odds), labels.matches):
         seed, settings = settings.seed or 0, _in_force(settings)
         model = replace(
             model,
             classifier=clone_part(model.classifier, seed),
             posterior=deepcopy(model.posterior),
         )
-        fit_label_free(model, job.training(model), job.tables.sizes, labels, settings, seed, True)
+        fit_label_free(model, job.training(model, labels), job.tables.sizes, settings, seed, True)
         if hasattr(model.posterior, "fit"):
             model.posterior.fit(model.classifier)
         evidence = score(settings, model, job, NO_ANSWERS)
-    return _corrected(model, evidence, labels), evidence
-
-
-def _rows_of(labels: Answers, evidence: HeldEvidence) -> Ints:
-    kept = pd.Index(pair_keys(evidence.i, evidence.j))
-    return kept.get_indexer(pd.Index(pair_keys(labels.i, labels.j)))
-
-
-def _corrected(model: Model, evidence: HeldEvidence, labels: Answers) -> Model:
-    """Teach the posterior the labelled pairs among those that its correction will apply to."""
-    found = _rows_of(labels, evidence)
-    explained, posterior = evidence.explained(found[found >= 0]), deepcopy(model.posterior)
-    posterior.correct(explained, pd.Series(labels.matches[found >= 0], explained.index))
-    return replace(model, posterior=posterior, corrected=True)
+        log_odds, explained = evidence.of_pairs(labels.i, labels.j)
+    # The posterior learns from the labelled pairs among those that its correction will apply to.
+    posterior, kept = deepcopy(model.posterior), np.isfinite(log_odds)
+    posterior.correct(explained, pd.Series(labels.matches[kept], explained.index))
+    return replace(model, posterior=posterior, corrected=True), evidence
 
 
 def score(settings: Settings, model: Model, job: Job, decisions: Answers) -> Any:

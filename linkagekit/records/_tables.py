@@ -40,7 +40,7 @@ class Tables:
         Whether there is one table.
     partitioned : bool
         Whether the rows are only a sample of tables that lie on Dask's workers. :attr:`sizes`,
-        :meth:`value_counts` and :meth:`try_rules` still speak of the whole.
+        :meth:`value_counts`, :meth:`total` and :meth:`try_rules` still speak of the whole.
 
     Examples
     --------
@@ -146,6 +146,10 @@ class Tables:
             return sorted(set(found))
 
         return self.cached(("placeholders", column, kind_key(kind)), find)
+
+    def total(self, count: Callable[["Tables"], Any]) -> Any:
+        """Count something in all the rows. On Dask, ``count`` is summed over the partitions."""
+        return count(self)
 
     def try_rules(
         self, rules: Sequence[Sequence[Any]], fields: Mapping[str, str | Kind], small: int

@@ -83,7 +83,7 @@ class OneToOne(ManyToMany):
     [('a2', 'b1'), ('a1', 'b2')]
     """
 
-    resolves_by = "all"
+    resolves_by = "component"
     one_link_each = ("left", "right")
 
     def _choose(self, scores: pd.Series, left: pd.Index, right: pd.Index) -> pd.Series:

@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 import wrappers
 from pandas.testing import assert_frame_equal, assert_series_equal
+from scipy.special import logit
 
 import linkagekit as lk
 from linkagekit._pairs import overlap as _overlap
@@ -294,16 +295,12 @@ class Mine:
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"blocker": Automatic(neighbours=5)}, r"Automatic\(neighbours=0\)"),
         ({"blocker": [Exact("sex"), Mine()]}, "Mine.*needs whole tables"),
         ({"blocker": Exact(lambda table: table["sex"])}, "as a column"),
         ({"comparator": lk.comparators.classic()}, "Fit without client="),
-        ({"classifier": lk.classifiers.RandomForest()}, "needs labels"),
-        ({"resolver": lk.resolvers.OneToOne()}, "ManyToOne"),
         ({"blocker": wrappers.Blocker(Exact("sex"))}, r"exact_rules\(\)"),
+        ({"resolver": wrappers.OneToOne()}, "no process has all the scores"),
         ({"posterior": wrappers.Posterior()}, r"predict_prepared\(\)"),
-        ({"labels": pd.Series({("a", "b"): True})}, "Fit without client="),
-        ({"decisions": pd.Series({("a", "b"): True})}, "Run without them"),
         ({"output": Path(__file__).parent}, "it exists"),
         ({"output": Path(__file__).parent / "no" / "such"}, "Create it"),
         ({"output": "memory://links"}, "path of a folder"),
@@ -318,8 +315,6 @@ def test_refusals_come_before_the_tables_are_read(client, options, message):
 
 def test_fitted_parts_that_need_whole_tables_are_refused(client, people):
     left, right = (table[:300] for table in people[:2])
-    with pytest.raises(InputError, match="NearestNeighbours.*fit again"):
-        lk.Linker().fit(left, right).link(left, right, client=client)
     rivals = lk.Linker(blocker=RULES, comparator=[lk.comparators.Rivals()]).fit(left, right)
     with pytest.raises(InputError, match="Rivals"):
         rivals.link(left, right, client=client)
@@ -373,6 +368,76 @@ def test_delegating_parts_give_the_same_results(client, people, within):
         assert_series_equal(got, wanted, rtol=1e-5)
 
 
+@pytest.fixture(scope="module")
+def titles():
+    """Two lists of titles, of which the second has lost a word or some letters."""
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice([*"bdfgklmnprstaeiou"], rng.integers(4, 9))) for _ in range(900)]
+    left = pd.DataFrame({"title": [" ".join(rng.choice(words, 6)) for _ in range(700)]})
+    return left, left.assign(title=[text[rng.integers(1, 9) : -2] for text in left["title"]])[100:]
+
+
+def test_text_by_its_words_and_nearest_neighbours(client, titles, monkeypatch):
+    monkeypatch.setattr("linkagekit.linking._dask.job.SURVEYED", 300)
+    monkeypatch.setattr(_tables, "ROWS", 300)
+    linker, local = lk.Linker().fit(*titles, client=client), lk.Linker().fit(*titles)
+    words = (own.comparator_.words_ for own in (linker, local))
+    np.testing.assert_array_equal(*(own.terms for own in words))
+    result = linker.link(*titles, client=client)
+    assert_same(result, linker.link(*titles))
+    assert sorted(series(result.links).index) == [(k, k) for k in range(100, 700)]
+
+
+def test_labels_decisions_must_agree_and_one_to_one(client, people, few_rounds):
+    left, right, truth = people
+    left, right = (
+        own.assign(race=own["race"].where(np.arange(len(own)) % 50 > 0, "X"))
+        for own in (left, right)
+    )
+    wrong = [(truth[k][0], truth[k + 1][1]) for k in range(100, 110)]
+    labels = pd.Series([True] * 60 + [False] * 10, pd.MultiIndex.from_tuples([*truth[:60], *wrong]))
+    other = right.index[right["race"] == left["race"][truth[201][0]]].difference([truth[201][1]])[0]
+    decisions = pd.Series({truth[200]: False, (truth[201][0], other): True})
+    linker = lk.Linker(blocker=RULES, must_agree=["race"], resolver=lk.resolvers.OneToOne())
+    linker.fit(left, right, labels=labels, client=client)
+    assert linker.posterior_.correction_ is not None
+    with pytest.warns(lk.errors.ModelWarning, match="dropped") as caught:
+        found = (
+            linker.link(left, right, decisions=decisions, client=client),
+            linker.link(left, right, decisions=decisions),
+        )
+    assert_same(*found)
+    assert str(caught[0].message) == str(caught[1].message)
+    assert decisions.index.isin(series(found[0].links).index).tolist() == [False, True]
+    differing = pd.Series({(left.index[0], right.index[1]): True})
+    with pytest.raises(InputError, match=f"match '{left.index[0]}' with .* must_agree forbids"):
+        linker.link(left, right, decisions=differing, client=client)
+
+
+def test_sources_decisions_and_must_agree_within_one_table(client, people, few_rounds):
+    left, right, truth = people
+    records = pd.concat([left.assign(file="A"), right.assign(file="b")])
+    records["card"] = np.where(np.arange(len(records)) % 3, None, np.arange(len(records)) % 2)
+    free = [pair for pair in truth if records["card"][[*pair]].isna().all()]
+    decisions = pd.Series({free[0]: False, (free[1][0], free[2][0]): True})
+    blocker = [
+        RULES,
+        lk.blockers.NearestNeighbours("first_name", "last_name", "birth_date", "household", k=1),
+    ]
+    linker = lk.Linker(blocker=blocker, source="file", must_agree=["card"], ignore=["card"])
+    linker.fit(records, client=client)
+    with pytest.warns(lk.errors.DataWarning, match="must_agree forbids"):
+        local = linker.dedupe(records, decisions=decisions)
+    spread = linker.dedupe(records, decisions=decisions, client=client)
+    clusters = spread.clusters.compute().set_index("id")["cluster"]
+    assert spread.candidates == pytest.approx(
+        local.candidates, rel=0.002
+    )  # ties between neighbours
+    assert len(groups(clusters) ^ groups(local.clusters)) <= 8
+    assert records["card"].groupby(clusters).nunique().max() == 1
+    assert [clusters[a] == clusters[b] for a, b in decisions.index] == [False, True]
+
+
 def test_a_kind_of_ones_own(client, people):
     class Home(lk.fields.Kind):
         def normalise(self, text):
@@ -392,10 +457,11 @@ def test_clusters_are_found_across_partitions(client, monkeypatch):
     ends = np.unique([*ends.reshape(-1, 2), *np.sort(rng.choice(ids, (5, 2)))], axis=0)
     pairs = pd.DataFrame(ends[ends[:, 0] < ends[:, 1]], columns=["i", "j"])
     pairs["score"] = rng.random(len(pairs))
+    pairs = pairs.assign(log_odds=logit(pairs["score"]), settled=0)
     assert len(pairs) > _settling.PAIRS
     cluster, resolver = _tasks.Cluster(client, False), lk.resolvers.AverageLinkage()
     held = cluster.hold(dd.from_pandas(pairs, 2), "Holding")
-    members = cluster.fetch(_clustering.cluster_pairs(cluster, held, resolver))
+    members = cluster.fetch(_clustering.cluster_pairs(cluster, held, resolver, None, {}))
     got = members.set_index("i")["j"].combine_first(ids.to_series())
     assert groups(got) == groups(resolver.resolve(pairs.set_index(["i", "j"])["score"], ids))
 

@@ -17,12 +17,15 @@ from linkagekit._values.order import value_hashes
 from linkagekit.blockers import Exact
 from linkagekit.linking._dask import tables as sizing
 from linkagekit.linking._dask.messages import key_of
+from linkagekit.linking._dask.neighbours import nearest_pairs
 from linkagekit.linking._dask.partitions import Layout, Partition
-from linkagekit.linking._dask.refusals import rules_of
-from linkagekit.linking._dask.tables import PartitionedTables
+from linkagekit.linking._dask.refusals import neighbours_of, rules_of
+from linkagekit.linking._dask.tables import NO_ROWS, PartitionedTables, chosen
 from linkagekit.linking._dask.tasks import Frame, each, empty, partitions_for, shuffle, stacked
+from linkagekit.records import Tables
 
 KEYS = 500_000  # in one partition
+_WORDY = 2  # a record's words take several times the room of its fields
 _KEYED = empty({"key": "uint64", "row": "uint64", "rule": "int16", "right": "bool"})
 _PAIRED = empty({"i": "uint64", "j": "uint64"})
 
@@ -41,7 +44,7 @@ def joint_hashes(parts: Sequence[Ints]) -> Ints:
 
 
 def _keyed(stored: pd.DataFrame, side: int, layout: Layout, rules: list[Exact]) -> pd.DataFrame:
-    partition, rows, parts = Partition(layout, stored), stored["row"].to_numpy(), []
+    partition, rows, parts = Partition(layout, stored), stored["row"].to_numpy(), [_KEYED]
     for number, rule in enumerate(rules):
         keys = joint_hashes([hash_key(partition, key, rule.fields_) for key in rule.keys])
         kept = keys > 0
@@ -94,13 +97,19 @@ def _census(keyed: pd.DataFrame, rules: list[Exact], within: bool) -> list[tuple
 
 
 def _paired(
-    keyed: pd.DataFrame, rules: list[Exact], within: bool, last: np.uint64, k: int, of: int
+    keyed: pd.DataFrame,
+    rules: list[Exact],
+    within: bool,
+    last: np.uint64,
+    also: Ints,
+    k: int,
+    of: int,
 ) -> pd.DataFrame:
     parts = [_PAIRED]
     for _, places, _, ranges in _blocks(keyed, rules, within):
         rows = keyed["row"].to_numpy()[places]
         left, right = (rows, rows) if within else np.split(rows, [len(ranges.counts)])
-        ranges.counts[(left > last) | (left % np.uint64(of) != k)] = 0
+        ranges.counts[~chosen(left, last, also) | (left % np.uint64(of) != k)] = 0
         i, j = ranges.rows(0, len(left))
         parts.append(pd.DataFrame({"i": left[i], "j": right[j]}))
     return _once(pd.concat(parts))
@@ -109,7 +118,7 @@ def _paired(
 class Blocks:
     """The blocks of a fitted blocker. ``most`` counts a pair once for each rule that finds it."""
 
-    def __init__(self, tables: PartitionedTables, blocker: Any):
+    def __init__(self, tables: PartitionedTables, blocker: Any, sample: Tables):
         self._tables, self._rules = tables, rules_of(blocker)
         for rule in self._rules:
             if rule.max_block is not None:
@@ -121,9 +130,12 @@ class Blocks:
         keyed, dedupe = shuffle(stacked(sides), "key", partitions), tables.layout.dedupe
         self._keyed = cluster.hold(each(_in_use, _KEYED, keyed, rules, dedupe), "Blocking")
         count = partial(_census, rules=self._rules, within=dedupe)
-        census = np.array(cluster.collect(self._keyed, count), object)
+        parts = cluster.collect(self._keyed, count)
+        census = np.array(parts, object).reshape(len(parts), len(self._rules), 3)
         self.most, self._fullest = census[..., 0].sum(), census[..., 0].sum(axis=1).max()
         self._check(blocker, census)
+        self._near = [nearest_pairs(tables, one, sample) for one in neighbours_of(blocker)]
+        self.most += sum(map(cluster.count, self._near))
 
     def _check(self, blocker: Any, census: Any) -> None:
         of_rule = {id(rule): census[:, k] for k, rule in enumerate(self._rules)}
@@ -147,14 +159,14 @@ class Blocks:
         partition = Partition(tables.layout, pd.concat(found))
         return ", ".join(repr(partition.key(key, rule.fields_).values[0]) for key in rule.keys)
 
-    def pairs(self, left_rows: float) -> Frame:
-        """Make the pairs of a sample of this many left records, or of all.
+    def pairs(self, left_rows: float, also: Ints = NO_ROWS) -> Frame:
+        """Make the pairs of a sample of this many left records, or of all, and ``also`` of some.
 
         Each comes once, and they are shuffled by their right record.
         """
         tables, share = self._tables, min(left_rows / max(self._tables.sizes[0], 1), 1)
         rules, last = tables.cluster.share(self._rules), tables.last_row(0, left_rows)
-        pair = partial(_paired, within=tables.layout.dedupe, last=last)
+        pair = partial(_paired, within=tables.layout.dedupe, last=last, also=also)
         # Large blocks are paired bit by bit.
         slices = partitions_for(self._fullest * share, 2 * sizing.PAIRS)
         found = stacked(
@@ -162,12 +174,18 @@ class Blocks:
                 each(partial(pair, k=k, of=slices), _PAIRED, self._keyed, rules)
                 for k in range(slices)
             ]
+            + [each(partial(_of_left, last=last, also=also), _PAIRED, own) for own in self._near]
         )
-        partitions = max(partitions_for(self.most * share, 2 * sizing.PAIRS), tables.partitions)
+        size = sizing.PAIRS // _WORDY if tables.wordy else 2 * sizing.PAIRS
+        partitions = max(partitions_for(self.most * share, size), tables.partitions)
         return tables.cluster.hold(each(_once, _PAIRED, shuffle(found, "j", partitions)), "Pairing")
 
     def release(self) -> None:
-        self._keyed = None
+        self._keyed, self._near = None, []
+
+
+def _of_left(pairs: pd.DataFrame, last: np.uint64, also: Ints) -> pd.DataFrame:
+    return pairs[chosen(pairs["i"], last, also)]
 
 
 def _once(pairs: pd.DataFrame) -> pd.DataFrame:

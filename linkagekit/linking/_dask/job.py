@@ -1,34 +1,42 @@
 """One run of a linker on Dask. All that can be refused is refused before any work."""
 
+from collections.abc import Mapping
+from copy import copy
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
+
+from linkagekit._columns.declared import KindLike
 from linkagekit._pairs.candidates import Listed
 from linkagekit._pairs.evidence import NO_ANSWERS, Answers
 from linkagekit._parts import offers
+from linkagekit._pipeline.alignment.declared import check_source
 from linkagekit._pipeline.alignment.learning import Plan, asks_for_alignment, learn
 from linkagekit._pipeline.alignment.recipes import Alignment, describe
 from linkagekit._pipeline.model import Model, Settings
-from linkagekit._pipeline.must_agree import check_must_agree
+from linkagekit._pipeline.must_agree import Reading, check_must_agree, learn_must_agree
 from linkagekit._pipeline.scoring import Comparison
 from linkagekit._stages.blocking import MAX_PAIRS, blockers_in, key_columns
 from linkagekit._stages.comparing import columns_read
 from linkagekit._stages.fitting import fit_stage
+from linkagekit._stages.levels import statistics_of
 from linkagekit._storage import PathLike
 from linkagekit.blockers import Blocker
-from linkagekit.errors import InputError
-from linkagekit.fields import as_kind
+from linkagekit.fields import as_kind, infer_kind
 from linkagekit.linking._backend import Training
+from linkagekit.linking._dask.answers import answered
 from linkagekit.linking._dask.blocking import Blocks
-from linkagekit.linking._dask.evidence import PartitionedEvidence
+from linkagekit.linking._dask.evidence import PartitionedEvidence, Rules
 from linkagekit.linking._dask.partitions import partition_of
 from linkagekit.linking._dask.refusals import (
-    FIT_HERE,
+    blocked_on,
     check_model,
     check_resolver,
     rules_of,
 )
-from linkagekit.linking._dask.resolving import kept_scores, resolve
+from linkagekit.linking._dask.resolving import resolve
 from linkagekit.linking._dask.result import (
     DistributedDeduplication,
     DistributedLinkage,
@@ -36,6 +44,7 @@ from linkagekit.linking._dask.result import (
     write_folder,
 )
 from linkagekit.linking._dask.sample import Sample
+from linkagekit.linking._dask.sources import source_sizes
 from linkagekit.linking._dask.tables import PartitionedTables, open_tables, samples_of
 from linkagekit.linking._dask.tasks import Cluster
 from linkagekit.linking._fields import choose_fields, compared_fields, kept_alignment
@@ -63,61 +72,66 @@ class DaskBackend:
         client: Any,
         id: str | None,
         output: PathLike | None,
-        labels: Any,
-        decisions: Any,
     ):
-        if labels is not None:
-            raise InputError(f"labels= can't be learned from on a cluster. {FIT_HERE}")
-        if decisions is not None:
-            raise InputError(
-                "decisions= can't be used on a cluster. Run without them, then apply the pairs "
-                "that were accepted and rejected to the result."
-            )
         self._tables, self._client, self._id, self._output = tables, client, id, output
         self.within = len(tables) == 1
 
     def open(self, settings: Settings, model: Model, *, fitted: bool) -> "DaskJob":
-        if check_must_agree(settings.must_agree):
-            raise InputError(
-                "must_agree= can't be used on a cluster. Run without client=, or leave it out and "
-                "drop the links whose values differ from the result."
-            )
-        if settings.source is not None:
-            raise InputError(
-                "source= can't be used on a cluster. Run without client=, or leave it out and "
-                "name the column in ignore=."
-            )
+        must_agree, source = check_must_agree(settings.must_agree), settings.source
         check_resolver(settings.resolver, len(self._tables) == 1)
         check_model(model, fitted)
         cluster = Cluster(self._client, settings.progress)
         output = check_output(cluster, self._output)
 
         frames = open_tables(self._tables, self._id, settings.columns)
+        check_source([frame._meta for frame in frames], source)
 
         def read(
             alignment: Alignment | None, columns: list[str], everything: bool
         ) -> PartitionedTables:
+            columns = [*columns, *must_agree, *([] if source is None else [source])]
             return PartitionedTables(
-                cluster, frames, self._id, alignment, columns, everything=everything
+                cluster, frames, self._id, alignment, columns, everything=everything, source=source
             )
 
         if fitted:
             compared = columns_read(model.comparator)
-            blocked = (item for rule in rules_of(model.blocker) for item in rule.fields_.items())
-            kinds = [*model.fields.items(), *blocked, *(compared or ())]
+            kinds = [*model.fields.items(), *blocked_on(model.blocker), *(compared or ())]
             whole = read(model.alignment, [column for column, _ in kinds], compared is None)
             whole.keep_styles()
-            whole.prepare(kinds, typed=compared is None)
-            none = [frame._meta for frame in whole.frames]
-            return DaskJob(
-                whole, Sample(whole, none, model.fields), model.alignment, {}, settings, output
-            )
+            rows = [
+                whole.sample(side, SURVEYED if must_agree else 0) for side in range(len(frames))
+            ]
+            sample, known = Sample(whole, rows, model.fields), statistics_of(model.comparator)
+            readings = _prepared(whole, sample, kinds, compared is None, settings, known)
+            return DaskJob(whole, sample, model.alignment, {}, readings, settings, output)
         says = offers(model.comparator, "columns_read", "compare_prepared", "compare")
         plan = learn(samples_of(cluster, frames, self._id, _wanted(frames, settings)), settings)
         named = [*_columns_named(model), *plan.alignment.recipes]
         whole = read(plan.alignment, named, settings.fields is None or not says)
-        sample, alignment, set_aside = _survey(whole, settings, model, plan)
-        return DaskJob(whole, sample, alignment, set_aside, settings, output)
+        return DaskJob(whole, *_survey(whole, settings, model, plan), settings, output)
+
+
+def _prepared(
+    whole: PartitionedTables,
+    sample: Sample,
+    kinds: list[tuple[str, KindLike]],
+    typed: bool,
+    settings: Settings,
+    known: Mapping[str, Any],
+) -> dict[str, Reading]:
+    """Have the workers normalise the columns. Say how to read those that must agree."""
+    agreeing = [
+        (
+            column,
+            sample.fields.get(column)
+            or infer_kind(*(own.frame[column] for own in sample.prepared), kinds=settings.kinds),
+        )
+        for column in settings.must_agree
+    ]
+    whole.prepare([*kinds, *agreeing], typed)
+    sample.widen()
+    return learn_must_agree(sample, settings.must_agree, settings.kinds, known)
 
 
 def _wanted(frames: list[Any], settings: Settings) -> set[str] | None:
@@ -125,12 +139,12 @@ def _wanted(frames: list[Any], settings: Settings) -> set[str] | None:
     if settings.fields is None or asks_for_alignment(frames, settings):
         return None
     lists = (own for own in (settings.columns or {}).values() if isinstance(own, list | tuple))
-    return {*settings.fields, *(column for own in lists for column in own)}
+    return {*settings.fields, *settings.must_agree, *(column for own in lists for column in own)}
 
 
 def _survey(
     whole: PartitionedTables, settings: Settings, model: Model, plan: Plan
-) -> tuple[Sample, Alignment, dict[str, str]]:
+) -> tuple[Sample, Alignment, dict[str, str], dict[str, Reading]]:
     """Choose the fields from a sample, and have the workers prepare what the stages will read."""
     if settings.blocker is None:  # the budget of pairs bounds the work, however large the tables
         vars(model.blocker)["max_pairs"] = max(MAX_PAIRS, _PAIRS_PER_RECORD * sum(whole.lengths))
@@ -142,11 +156,10 @@ def _survey(
     warn_if_zeros_lost(sample)
     # A rehearsal shows which columns the stages read, and as which kinds.
     blocker, comparator = fit_stage(model.blocker, sample), fit_stage(model.comparator, sample)
-    blocked = [item for rule in rules_of(blocker) for item in rule.fields_.items()]
     compared = columns_read(comparator)
-    whole.prepare([*fields.items(), *sample.asked, *blocked, *(compared or ())], compared is None)
-    sample.widen()
-    return sample, kept_alignment(plan, frames, fields, settings), set_aside
+    kinds = [*fields.items(), *sample.asked, *blocked_on(blocker), *(compared or ())]
+    readings = _prepared(whole, sample, kinds, compared is None, settings, {})
+    return sample, kept_alignment(plan, frames, fields, settings), set_aside, readings
 
 
 class DaskJob:
@@ -158,38 +171,60 @@ class DaskJob:
         sample: Sample,
         alignment: Alignment | None,
         set_aside: dict[str, str],
+        must_agree: dict[str, Reading],
         settings: Settings,
         output: Path | None,
     ):
         self.tables, self.alignment, self.set_aside = sample, alignment, set_aside
         self._whole, self._settings, self._output = whole, settings, output
+        self._must_agree, self._sources, self._labelled = must_agree, source_sizes(whole), False
 
     def answers(self, answers: Any, name: str) -> Answers:
-        return NO_ANSWERS  # the back end has refused any
+        found = answered(self._whole, answers, name, self._must_agree)
+        self._labelled = name == "labels" and bool(len(found.i))
+        return found
 
-    def without(self, columns: list[str], reason: str) -> None:
-        return None
+    def without(self, columns: list[str], reason: str) -> "DaskJob":
+        narrower = copy(self)
+        fields = {c: kind for c, kind in self.tables.fields.items() if c not in columns}
+        narrower.tables, narrower.set_aside = (
+            self.tables.with_fields(fields),
+            self.set_aside | dict.fromkeys(columns, reason),
+        )
+        narrower.alignment = self.alignment and self.alignment.only([*fields, *self._must_agree])
+        return narrower
 
     def block(self, blocker: Blocker) -> None:
         self.tables.release()
-        self._blocks = Blocks(self._whole, blocker)
+        self._blocks = Blocks(self._whole, blocker, self.tables)
 
-    def training(self, model: Model) -> Training:
-        """Fetch the candidates that a sample of left records has in the whole right table."""
-        whole, blocks = self._whole, self._blocks
+    def training(self, model: Model, labels: Answers = NO_ANSWERS) -> Training:
+        """Fetch the candidates that a sample of left records has in the whole right table.
+
+        The sample takes in the left records of the labelled pairs.
+        """
+        whole, blocks, also = self._whole, self._blocks, labels.i.astype(np.uint64)
         rows = max(min(_MOST_ROWS, whole.sizes[0] * _MOST_PAIRS / max(blocks.most, 1)), 1)
-        joined, _ = whole.with_records(blocks.pairs(rows), whole.compared, by_right=True)
+        joined, _ = whole.with_records(blocks.pairs(rows, also), whole.compared, by_right=True)
         pairs = whole.cluster.fetch(whole.cluster.hold(joined, "Sampling pairs"))
-        left = whole.sample(0, rows)[["row", *whole.compared]]
+        left, found = whole.sample(0, rows, also)[["row", *whole.compared]], len(pairs)
+        if len(also):
+            answers = whole.fetch_records(pd.DataFrame({"i": labels.i, "j": labels.j}))[0]
+            pairs = pd.concat([pairs, answers], ignore_index=True)
         # The first rows of one table meet only later ones, as if those were another table.
         within = whole.layout.dedupe and len(left) == whole.sizes[0]
         partition, i, j = partition_of(whole.layout, model.fields, pairs, left, within=within)
-        return Training(Comparison(model.comparator, partition), Listed(i, j, len(left), within))
+        candidates = Listed(i[:found], j[:found], len(left), within)
+        comparison = Comparison(model.comparator, partition)
+        return Training(comparison, candidates, Answers(i[found:], j[found:], labels.matches))
 
     def evidence(self, model: Model, decisions: Answers) -> PartitionedEvidence:
         pairs = self._blocks.pairs(self._whole.sizes[0])
-        self._blocks.release()
-        return PartitionedEvidence(self._whole, model, pairs)
+        if not self._labelled:  # a fit on labels scores the pairs, and may then train again
+            self._blocks.release()
+        return PartitionedEvidence(
+            self._whole, model, pairs, Rules(self._must_agree, decisions), self._sources
+        )
 
     def resolve(
         self,
@@ -199,9 +234,8 @@ class DaskJob:
         set_aside: dict[str, str],
     ) -> DistributedLinkage | DistributedDeduplication:
         cluster, (fields, set_aside) = self._whole.cluster, compared_fields(model, set_aside)
-        scores = kept_scores(cluster, evidence.take(), self._settings.min_score)
         result = (DistributedDeduplication if self.tables.dedupe else DistributedLinkage)(
-            **resolve(self._whole, scores, resolver),
+            **resolve(self._whole, evidence, resolver, self._settings.min_score),
             candidates=evidence.candidates,
             # By name, so that the folder loads without the definitions of a user's kinds.
             fields={column: as_kind(kind).name for column, kind in fields.items()},

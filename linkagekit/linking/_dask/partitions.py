@@ -17,7 +17,7 @@ from linkagekit._columns.frames import check_ids
 from linkagekit._support import Ints, Strings
 from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import InputError
-from linkagekit.fields import as_kind
+from linkagekit.fields import Kind, as_kind
 from linkagekit.records import Coded, Tables
 
 TEXT: Final = "string[pyarrow]"
@@ -48,12 +48,16 @@ def _portable(column: pd.Series) -> Any:
         ) from None
 
 
+def rows_of(ids: pd.Index) -> Ints:
+    return pd.util.hash_array(ids.to_numpy(), categorize=False)
+
+
 def store(part: pd.DataFrame, columns: Sequence[str], id: str | None, name: str) -> pd.DataFrame:
     ids = part.index if id is None else pd.Index(part[id])
     if isinstance(ids, pd.MultiIndex) or ids.hasnans:
         check_ids(ids, name)
     ids = ids.astype({"i": np.int64, "u": np.uint64}.get(ids.dtype.kind, TEXT))
-    stored = {"row": pd.util.hash_array(ids.to_numpy(), categorize=False), "id": ids.array}
+    stored = {"row": rows_of(ids), "id": ids.array}
     return pd.DataFrame(stored | {str(k): _portable(part[c]) for k, c in enumerate(columns)})
 
 
@@ -67,6 +71,11 @@ def _restored(column: pd.Series, dtype: Any) -> Any:
     return pd.Series(values, column.index, dtype=object)
 
 
+class SourceName(Kind):
+    def normalise_all(self, texts: list[str], style: str | None) -> list[str]:
+        return [text.casefold() for text in texts]
+
+
 @dataclass(frozen=True)
 class Layout:
     """How to read stored rows. ``styles`` has what each whole column shows of its format."""
@@ -74,6 +83,7 @@ class Layout:
     columns: list[str]
     dtypes: list[list[Any]]
     styles: dict[tuple[int, str], str | None] = field(default_factory=dict)
+    source: str | None = None
 
     @property
     def dedupe(self) -> bool:
@@ -85,7 +95,10 @@ class Layout:
 
     def records(self, stored: pd.DataFrame, side: int) -> pd.DataFrame:
         if "0" not in stored:  # only normalised values are left, and `Partition` reads those
-            return pd.DataFrame(False, pd.RangeIndex(len(stored)), self.columns)
+            frame = pd.DataFrame(False, pd.RangeIndex(len(stored)), self.columns)
+            if self.source is not None and (name := self.name(self.source, SourceName())) in stored:
+                frame[self.source] = stored[name].array
+            return frame
         dtypes = enumerate(self.dtypes[-1 if side else 0])
         frame = pd.DataFrame({k: _restored(stored[str(k)], dtype) for k, dtype in dtypes})
         return frame.set_axis(self.columns, axis=1).set_axis(pd.Index(stored["id"].array))

@@ -2,10 +2,10 @@
 
 from typing import Any
 
+from linkagekit._columns.declared import KindLike
 from linkagekit._parts import offers
 from linkagekit._pipeline.model import Model
 from linkagekit._stages.blocking import blockers_in, members_of
-from linkagekit._stages.classifying import is_label_free
 from linkagekit._stages.comparing import whole_tables
 from linkagekit._support import check_share
 from linkagekit.errors import InputError
@@ -15,14 +15,31 @@ FIT_HERE = (
 )
 
 
+def neighbours_of(blocker: Any) -> list[Any]:
+    """List a blocker's searches for nearest neighbours."""
+    return [
+        one for one in members_of(blocker) if offers(one, "vectoriser", "pairs", "pairs_prepared")
+    ]
+
+
 def rules_of(blocker: Any) -> list[Any]:
-    for member in (members := members_of(blocker)):
+    """List its exact rules, and refuse a member that is neither."""
+    searches = neighbours_of(blocker)
+    rules = [one for one in members_of(blocker) if not any(one is own for own in searches)]
+    for member in rules:
         if not offers(member, "exact_rules", "pairs", "pairs_prepared"):
             raise InputError(
-                f"{member!r} needs whole tables, so it can't run on a cluster. Use Exact, Union or "
-                "Automatic(neighbours=0), or give it the method exact_rules(), and fit again."
+                f"{member!r} needs whole tables, so it can't run on a cluster. Use Automatic, "
+                "Exact, NearestNeighbours or Union, or give it the method exact_rules(), and fit "
+                "again."
             )
-    return members
+    return rules
+
+
+def blocked_on(blocker: Any) -> list[tuple[str, KindLike]]:
+    """List the columns that a fitted blocker reads, each with the kind it is read as."""
+    exact = (item for rule in rules_of(blocker) for item in rule.fields_.items())
+    return [*exact, *(item for one in neighbours_of(blocker) for item in one.columns_read())]
 
 
 def check_model(model: Model, fitted: bool) -> None:
@@ -35,10 +52,6 @@ def check_model(model: Model, fitted: bool) -> None:
     if not fitted:
         if whole_tables(model.comparator) != "never":
             raise InputError(f"{model.comparator!r} can't be fitted on a cluster. {FIT_HERE}")
-        if not is_label_free(model.classifier):
-            raise InputError(
-                f"{model.classifier!r} needs labels, which a cluster can't use. {FIT_HERE}"
-            )
         for part in blockers_in(model.blocker):
             if hasattr(part, "fit") and not offers(part, "fit_prepared", "fit"):
                 raise InputError(f"{part!r} can't be fitted on a cluster. {FIT_HERE}")
@@ -59,13 +72,15 @@ def check_resolver(resolver: Any, within: bool) -> None:
         return
     needed = "resolve_prepared" if within else "resolves_by"
     scope = getattr(resolver, "resolves_by", None)
-    if not offers(resolver, needed, "resolve") or scope != ("component" if within else "left"):
+    if not offers(resolver, needed, "resolve") or scope not in (
+        "component",
+        *["left"] * (not within),
+    ):
         usable = (
-            "AverageLinkage() or ConnectedComponents()" if within else "ManyToMany() or ManyToOne()"
+            "AverageLinkage() or ConnectedComponents()" if within else "ManyToMany() or OneToOne()"
         )
         raise InputError(
             f"{resolver!r} can't {'de-duplicate one table' if within else 'link two tables'} on a "
-            f"cluster, where no process has all the scores. Use {usable}; the default model "
-            "already makes pairs compete."
+            f"cluster, where no process has all the scores. Use {usable}."
         )
-    check_share(getattr(resolver, "threshold", None if within else 0), "threshold")
+    check_share(getattr(resolver, "threshold", None if scope == "component" else 0), "threshold")

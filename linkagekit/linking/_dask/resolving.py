@@ -1,32 +1,52 @@
 """From the log odds on Dask's workers to links or clusters, under the records' ids."""
 
+from functools import partial
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from linkagekit._pairs.ids import make_pairs
-from linkagekit._pipeline.doubts import confident_score, warn_dropped
-from linkagekit.linking._dask.clustering import cluster_pairs
+from linkagekit._pairs.evidence import Answers
+from linkagekit._pairs.ids import LINK_NAMES, MIX, make_pairs
+from linkagekit._pipeline.doubts import warn_dropped
+from linkagekit.linking._dask.answers import verdicts
+from linkagekit.linking._dask.clustering import cluster_pairs, grouped
+from linkagekit.linking._dask.evidence import PartitionedEvidence
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
+from linkagekit.linking._links import choose_links
 from linkagekit.resolvers import Resolver
 
-_SCORES = empty({"i": "uint64", "j": "uint64", "score": float})
+_SCORES = empty(
+    {"i": "uint64", "j": "uint64", "log_odds": float, "score": float, "settled": "int8"}
+)
+_SHOWN = 3  # a result has the ids and the score, which come first
 
 
-def _kept(pairs: pd.DataFrame, min_score: float) -> pd.DataFrame:
-    scores = pairs[["i", "j"]].assign(score=expit(pairs["log_odds"].to_numpy()))
-    return scores[scores["score"] >= min_score]
+def _kept(pairs: pd.DataFrame, min_score: float, decisions: Answers, within: bool) -> pd.DataFrame:
+    i, j, settled = pairs["i"].to_numpy(), pairs["j"].to_numpy(), verdicts(decisions, pairs, within)
+    i, j = (np.minimum(i, j), np.maximum(i, j)) if within else (i, j)
+    log_odds = np.where(settled == 0, pairs["log_odds"], np.copysign(np.inf, settled))
+    scores = pd.DataFrame(
+        {"i": i, "j": j, "log_odds": log_odds, "score": expit(log_odds), "settled": settled}
+    )
+    return scores.loc[(scores["score"] >= min_score) | (settled != 0)]
 
 
-def _named(pairs: pd.DataFrame, left: pd.DataFrame, within: bool) -> pd.DataFrame:
+def _named(pairs: pd.DataFrame, within: bool) -> pd.DataFrame:
     pairs = pairs.sort_values(["i", "j"], ignore_index=True)
-    i = pd.Index(left["row"]).get_indexer(pairs["i"])
-    a, b = left["id"].take(i).reset_index(drop=True), pairs["id"]
+    a, b = pairs["i id"], pairs["id"]
     ids = {"left": a, "right": b}
     if within:
         ids = {"first": a.where(a < b, b), "second": b.where(a < b, a)}
-    return pd.DataFrame({**ids, "score": pairs["score"]})
+    return pd.DataFrame({**ids, **{name: pairs[name] for name in ("score", "settled", "i", "j")}})
+
+
+def _as_one_table(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Make the right rows unlike the left, as both tables may have one id."""
+    i, j = pairs["i"].to_numpy(), pairs["j"].to_numpy() * MIX + np.uint64(1)
+    return pairs.assign(i=np.minimum(i, j), j=np.maximum(i, j))
 
 
 def _labelled(members: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
@@ -37,38 +57,46 @@ def _labelled(members: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
 
 
 def _resolved(scores: pd.DataFrame, resolver: Resolver) -> pd.DataFrame:
-    """Choose the links. A left record has all its pairs in one partition."""
-    (i, left), (j, right) = (pd.factorize(scores[side]) for side in ("left", "right"))
+    """Choose the links among pairs that need no others."""
+    (i, left), (j, right) = (pd.factorize(scores[side]) for side in LINK_NAMES)
     series = pd.Series(scores["score"].to_numpy(), make_pairs(left, right, i, j), name="score")
-    links = resolver.resolve(series, left, right).rename_axis(["left", "right"])
-    return links.reset_index(name="score").astype(scores.dtypes)
+    links, dropped = choose_links(resolver, series, scores["settled"].to_numpy(), (left, right))
+    found = (
+        links.rename_axis([*LINK_NAMES]).reset_index(name="score").astype(scores.dtypes[:_SHOWN])
+    )
+    found.attrs["dropped"] = dropped
+    return found
 
 
-def _links(cluster: Cluster, scores: Frame, resolver: Resolver) -> Frame:
-    resolved = each(_resolved, scores._meta, scores, cluster.share(resolver))
-    links, least = cluster.hold(resolved, "Resolving"), confident_score(resolver)
-    if getattr(resolver, "one_link_each", ()):
-        found, kept = (
-            sum(cluster.collect(frame, lambda part: (part["score"] > least).sum()))
-            for frame in (scores, links)
-        )
-        warn_dropped(resolver, found - kept)
+def _links(cluster: Cluster, named: Frame, resolver: Any) -> Frame:
+    """A left record has all its pairs in one partition already."""
+    meta = named._meta.iloc[:, :_SHOWN]
+    if resolver.resolves_by == "component":
+        named = cluster.hold(each(_as_one_table, named._meta, named), "Connecting")
+        named = grouped(cluster, named, resolver.threshold)
+    links = cluster.hold(each(_resolved, meta, named, cluster.share(resolver)), "Resolving")
+    warn_dropped(resolver, sum(cluster.collect(links, lambda part: part.attrs.pop("dropped", 0))))
     return links
 
 
-def kept_scores(cluster: Cluster, odds: Frame, min_score: float) -> Frame:
-    return cluster.hold(each(_kept, _SCORES, odds, min_score), "Keeping scores")
-
-
-def resolve(tables: PartitionedTables, scores: Frame, resolver: Resolver) -> dict[str, Frame]:
+def resolve(
+    tables: PartitionedTables, evidence: PartitionedEvidence, resolver: Resolver, min_score: float
+) -> dict[str, Frame]:
     """Give a result's frames: the scores, and the links or the clusters."""
-    cluster, within = tables.cluster, tables.layout.dedupe
-    joined = tables.with_records(scores, ["id"])
-    meta = _named(joined[0]._meta, joined[1]._meta, within)
-    named = cluster.hold(each(_named, meta, *joined, within), "Naming")
+    cluster, layout, within = tables.cluster, tables.layout, tables.layout.dedupe
+    must_agree, decisions = evidence.rules
+    kept = partial(_kept, min_score=min_score, decisions=decisions, within=within)
+    scores = cluster.hold(each(kept, _SCORES, evidence.take()), "Keeping scores")
+    joined = tables.with_both(scores, ["id"])
+    named = cluster.hold(each(_named, _named(joined._meta, within), joined, within), "Naming")
+    shown = cluster.hold(named[[*named.columns[:_SHOWN]]], "Naming")
     if not within:
-        return {"scores": named, "links": _links(cluster, named, resolver)}
-    joined = tables.with_records(cluster_pairs(cluster, scores, resolver), ["id"])
-    meta = _labelled(joined[0]._meta, joined[1]._meta)
-    clusters = cluster.hold(each(_labelled, meta, *joined), "Naming clusters")
-    return {"scores": named, "clusters": clusters}
+        return {"scores": shown, "links": _links(cluster, named, resolver)}
+    if columns := [layout.name(column, kind) for column, (kind, *_) in must_agree.items()]:
+        scores = cluster.hold(tables.with_both(scores, columns), "Clustering")
+    both = tables.with_records(cluster_pairs(cluster, scores, resolver, layout, must_agree), ["id"])
+    meta = _labelled(both[0]._meta, both[1]._meta)
+    return {
+        "scores": shown,
+        "clusters": cluster.hold(each(_labelled, meta, *both), "Naming clusters"),
+    }

@@ -1,6 +1,7 @@
 """What stages are fitted on: a sample of the rows, which answers for the whole tables."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -8,20 +9,23 @@ import pandas as pd
 from linkagekit._columns.declared import Fields, KindLike
 from linkagekit._pairs.blocks import Trial
 from linkagekit.linking._dask.frequencies import count_values
-from linkagekit.linking._dask.partitions import Partition
+from linkagekit.linking._dask.partitions import Layout, Partition
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.trials import HashedKeys
-from linkagekit.records import ValueCounts
+from linkagekit.records import Tables, ValueCounts
+
+
+def _counted(stored: pd.DataFrame, layout: Layout, count: Callable[[Tables], Any]) -> Any:
+    return count(Partition(layout, stored))
 
 
 class Sample(Partition):
     """Until :meth:`widen`, it speaks only of its own rows."""
 
-    partitioned = True
-
     def __init__(self, tables: PartitionedTables, rows: list[pd.DataFrame], fields: Fields):
         super().__init__(tables.layout, rows[0], rows[1] if rows[1:] else None, fields)
         self._whole, self._wide = tables, False
+        self.partitioned = [*map(len, rows)] != tables.lengths
         self._counted: list[tuple[str, KindLike]] = []
         self._counts: dict[str, ValueCounts] = {}
         self._hashed: HashedKeys | None = None
@@ -30,6 +34,12 @@ class Sample(Partition):
         """Ask the workers from now on. They must have prepared the columns ``asked`` so far."""
         self._wide = True
         self._cache.clear()
+
+    def with_fields(self, fields: Fields) -> "Sample":
+        narrower = Sample(self._whole, self._stored, fields)
+        narrower._counted, narrower._counts = self._counted, self._counts
+        narrower.widen()
+        return narrower
 
     def release(self) -> None:
         self._hashed = None
@@ -48,6 +58,12 @@ class Sample(Partition):
             found = count_values(self._whole, [*wanted.values()])
             self._counts = dict(zip(wanted, found, strict=True))
         return self._counts[name(column, kind)]
+
+    def total(self, count: Callable[[Tables], Any]) -> Any:
+        if not (self._wide and self.partitioned):
+            return count(self)
+        own = partial(_counted, layout=self._layout, count=count)
+        return sum(self._whole.cluster.collect(frame, own, sum) for frame in self._whole.frames)
 
     def try_rules(self, rules: Sequence[Sequence[Any]], fields: Fields, small: int) -> list[Trial]:
         if not self._wide:

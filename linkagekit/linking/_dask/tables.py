@@ -18,18 +18,32 @@ from linkagekit._pipeline.alignment.declared import right_names
 from linkagekit._pipeline.alignment.learning import SAMPLE, sample_of
 from linkagekit._pipeline.alignment.recipes import Alignment, Recipe, as_it_is, columns_of, derive
 from linkagekit._pipeline.alignment.styles import needs_restating, restate
+from linkagekit._stages.words import Tokens
 from linkagekit._storage import PathLike
-from linkagekit._support import import_extra
+from linkagekit._support import Bools, Ints, import_extra
 from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
 from linkagekit.fields import as_kind
-from linkagekit.linking._dask.partitions import TEXT, Layout, check_unique, normalised, store
+from linkagekit.linking._dask.partitions import (
+    TEXT,
+    Layout,
+    SourceName,
+    check_unique,
+    normalised,
+    store,
+)
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, partitions_for, shuffle
 from linkagekit.records import PreparedTable
 
 ROWS, PAIRS = 50_000, 400_000  # in one partition
 _WITNESSES, _SAMPLED_PARTITIONS = 100_000, 16
+NO_ROWS = np.zeros(0, np.uint64)
 _SUFFIXES = (".parquet", ".parq", ".pq")
+
+
+def chosen(rows: Any, last: np.uint64, also: Ints) -> Bools:
+    found: Bools = np.asarray(rows <= last) & bool(last)
+    return found | np.isin(rows, also) if len(also) else found
 
 
 def _read(table: PathLike, name: str) -> Frame:
@@ -142,6 +156,7 @@ class PartitionedTables:
         columns: Iterable[str],
         *,
         everything: bool,
+        source: str | None,
     ):
         self._names = _names(frames)
         recipes = [
@@ -164,7 +179,8 @@ class PartitionedTables:
             require_columns(frame, needed, name)
             storing = partial(_stored, recipes=used, columns=kept, id=own, name=name)
             stored.append(each(storing, storing(frame._meta), frame[needed].clear_divisions()))
-        self.cluster, self.layout = cluster, Layout(kept, [[*meta.dtypes[kept]] for meta in metas])
+        self.layout = Layout(kept, [[*meta.dtypes[kept]] for meta in metas], source=source)
+        self.cluster = cluster
         with _reading_files(self._names):
             self.frames = cluster.hold_all(stored, "Reading")
         self.lengths = list(map(cluster.count, self.frames))
@@ -181,6 +197,8 @@ class PartitionedTables:
                     f"On a cluster, {column!r} can't be read as both {first!r} and {kind!r}, which "
                     "have one name. Give one of them a class of its own."
                 )
+        if self.layout.source is not None:
+            named[""] = self.layout.source, SourceName()
         kinds, frames = list(named.values()), []
         self.read_formats(kinds)
         normalise = partial(normalised, layout=self.layout, kinds=kinds, typed=typed)
@@ -189,6 +207,7 @@ class PartitionedTables:
             by_row = shuffle(each(normalise, meta, frame, side), "row", self.partitions)
             frames.append(each(_checked, meta, by_row, name))
         self.frames = self.cluster.hold_all(frames, "Spreading")
+        self.wordy = any(isinstance(kind, Tokens) for _, kind in kinds)
         self.compared = [name for name in meta.columns[1:] if typed or name != "id"]
 
     def _distinct(self, side: int, column: str) -> pd.Series:
@@ -225,14 +244,30 @@ class PartitionedTables:
         """Find the ``row`` up to which about ``count`` records lie. They are a fair sample."""
         return np.uint64(min(int(count / max(self.lengths[side], 1) * 2**64), 2**64 - 1))
 
-    def sample(self, side: int, count: float) -> pd.DataFrame:
+    def sample(self, side: int, count: float, also: Ints = NO_ROWS) -> pd.DataFrame:
+        """Fetch about ``count`` records, and ``also`` some by their rows."""
         last = self.last_row(side, count)
-        parts = self.cluster.collect(self.frames[side], lambda part: part[part["row"] <= last])
+        parts = self.cluster.collect(
+            self.frames[side], lambda part: part[chosen(part["row"], last, also)]
+        )
         return _checked(pd.concat(parts), self._names[side])
 
     def by_row(self, side: int, columns: list[str], partitions: int) -> Frame:
         frame = self.frames[side][["row", *columns]]
         return frame if partitions == self.partitions else shuffle(frame, "row", partitions)
+
+    def fetch_records(self, pairs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """Do as `with_records` does, here, for a few pairs."""
+        left, right = (
+            self.sample(side, 0, pairs[end].to_numpy())[["row", *self.compared]]
+            for side, end in ((0, "i"), (-1, "j"))
+        )
+        return _beside(pairs, right), left
+
+    def with_both(self, pairs: Frame, columns: list[str]) -> Frame:
+        """Join held pairs to some columns of both their records, as `with_left` names them."""
+        joined = self.with_records(pairs, columns)
+        return each(with_left, with_left(joined[0]._meta, joined[1]._meta), *joined)
 
     def with_records(
         self, pairs: Frame, columns: list[str], by_right: bool = False
@@ -243,10 +278,19 @@ class PartitionedTables:
         that have been shuffled ``by_right`` record, into enough partitions, stay as they are.
         """
         partitions = max(partitions_for(self.cluster.count(pairs), PAIRS), self.partitions)
+        partitions = max(partitions, pairs.npartitions) if by_right else partitions
         pairs = pairs if by_right else shuffle(pairs, "j", partitions)
         right = self.by_row(-1, columns, pairs.npartitions)
         joined = each(_beside, _beside(pairs._meta, right._meta), pairs, right)
         return shuffle(joined, "i", partitions), self.by_row(0, columns, partitions)
+
+
+def with_left(pairs: pd.DataFrame, left: pd.DataFrame) -> pd.DataFrame:
+    """Finish a join of `PartitionedTables.with_records`: each left column comes as ``i NAME``."""
+    found = left.drop(columns="row").take(pd.Index(left["row"]).get_indexer(pairs["i"]))
+    return pd.concat(
+        [pairs.reset_index(drop=True), found.add_prefix("i ").reset_index(drop=True)], axis=1
+    )
 
 
 def _beside(pairs: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:

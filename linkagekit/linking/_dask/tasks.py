@@ -36,6 +36,13 @@ def each(function: Callable[..., pd.DataFrame], meta: pd.DataFrame, *arguments: 
     )
 
 
+def held_here(frame: pd.DataFrame) -> Frame:
+    """Make one partition of a small frame."""
+    return (
+        import_extra("dask.dataframe", "dask").from_pandas(frame, npartitions=1).clear_divisions()
+    )
+
+
 def stacked(frames: Sequence[Frame]) -> Frame:
     return frames[0] if len(frames) == 1 else import_extra("dask.dataframe", "dask").concat(frames)
 

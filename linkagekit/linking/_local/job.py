@@ -104,18 +104,20 @@ class LocalJob:
     def block(self, blocker: Blocker) -> None:
         self._candidates = candidates_of(blocker, self.tables)
 
-    def training(self, model: Model) -> Training:
+    def training(self, model: Model, labels: Answers = NO_ANSWERS) -> Training:
         if self._comparison is None or self._comparison.comparator is not model.comparator:
             self._comparison = Comparison(model.comparator, self.tables)
-        return Training(self._comparison, self._candidates)
+        return Training(self._comparison, self._candidates, labels)
 
     def evidence(self, model: Model, decisions: Answers) -> LocalEvidence:
         constraints = self.ordered.constraints
-        return LocalEvidence(model, *self.training(model), decisions, self._settings, constraints)
+        return LocalEvidence(
+            model, *self.training(model)[:2], decisions, self._settings, constraints
+        )
 
     def _sure_if_free(self, model: Model, decisions: Answers) -> tuple[Ints, Ints]:
         """Give the pairs that would be sure links, if nothing had to agree."""
-        free = LocalEvidence(model, *self.training(model), decisions, self._settings)
+        free = LocalEvidence(model, *self.training(model)[:2], decisions, self._settings)
         weigh(self._settings, model, free)
         sure = expit(free.final) > CONFIDENT
         return free.i[sure], free.j[sure]

@@ -8,15 +8,13 @@ from scipy.special import expit
 
 from linkagekit._pairs.constraints import allowed
 from linkagekit._pairs.evidence import Odds
-from linkagekit._pairs.ids import LINK_NAMES, pair_index, pair_keys
-from linkagekit._pairs.sets import pairs_in
+from linkagekit._pairs.ids import pair_index, pair_keys
 from linkagekit._pipeline.clustering import cluster_rows
 from linkagekit._pipeline.doubts import (
-    confident_score,
     warn_dropped,
 )
 from linkagekit._support import Floats, Ints
-from linkagekit.errors import InputError
+from linkagekit.linking._links import choose_links
 from linkagekit.linking._local.ordered import OrderedTables
 from linkagekit.resolvers import Resolver
 
@@ -40,23 +38,13 @@ class Scores:
 
 
 def resolve_links(scores: Scores, resolver: Resolver, job: OrderedTables) -> pd.Series:
-    series, settled = scores.series, scores.settled
-    offered, once = settled == 0, getattr(resolver, "one_link_each", ())
-    for level, side in enumerate(LINK_NAMES):
-        if side in once:  # a settled match has taken the record
-            codes = pair_index(series).codes[level]
-            offered &= ~np.isin(codes, codes[settled > 0])
-    links = resolver.resolve(series if offered.all() else series[offered], *job.ids)
-    if not isinstance(links, pd.Series) or links.index.nlevels != 2:
-        raise InputError(f"{resolver!r} must return the scores of its links: a Series on pairs.")
-    if job.constraints and len(links):  # a resolver may add links of its own
-        links = links[allowed(job.constraints, *job.tables.positions(links.index, "the links"))]
-    if settled.any():
-        links = links.loc[~pairs_in(pair_index(links), pair_index(series)[settled != 0], False)]
-        links = pd.concat([links, series[settled > 0]]) if len(links) else series[settled > 0]
-    if once:
-        confident = pair_index(series)[offered & (series.to_numpy() > confident_score(resolver))]
-        warn_dropped(resolver, int((~pairs_in(confident, pair_index(links), False)).sum()))
+    def permitted(links: pd.Series) -> pd.Series:  # a resolver may add links of its own
+        if not (job.constraints and len(links)):
+            return links
+        return links.loc[allowed(job.constraints, *job.tables.positions(links.index, "the links"))]
+
+    links, dropped = choose_links(resolver, scores.series, scores.settled, job.ids, permitted)
+    warn_dropped(resolver, dropped)
     return links
 
 
