@@ -433,7 +433,7 @@ def test_sources_decisions_and_must_agree_within_one_table(client, people, few_r
     assert spread.candidates == pytest.approx(
         local.candidates, rel=0.002
     )  # ties between neighbours
-    assert len(groups(clusters) ^ groups(local.clusters)) <= 8
+    assert groups(clusters) == groups(local.clusters)
     assert records["card"].groupby(clusters).nunique().max() == 1
     assert [clusters[a] == clusters[b] for a, b in decisions.index] == [False, True]
 

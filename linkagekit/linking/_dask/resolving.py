@@ -31,7 +31,8 @@ def _kept(pairs: pd.DataFrame, min_score: float, decisions: Answers, within: boo
     scores = pd.DataFrame(
         {"i": i, "j": j, "log_odds": log_odds, "score": expit(log_odds), "settled": settled}
     )
-    return scores.loc[(scores["score"] >= min_score) | (settled != 0)]
+    kept: pd.DataFrame = scores[(scores["score"] >= min_score) | (settled != 0)]
+    return kept
 
 
 def _named(pairs: pd.DataFrame, within: bool) -> pd.DataFrame:
