@@ -26,7 +26,8 @@ def lint(session):
 @nox.session
 def tests(session):
     """Every test, with every extra; recordlinkage holds pandas at version 2."""
-    session.install("-e", f".[{EXTRAS}]")
+    # Playwright can't drive a stock Firefox; Mozilla's own client can.
+    session.install("-e", f".[{EXTRAS}]", "marionette_driver>=3.7")
     if not shutil.which("chromium"):
         session.run("playwright", "install", "chromium")
     session.run("pytest", "-q", "-n", "auto", *session.posargs, env=ONE_THREAD)

@@ -1,6 +1,6 @@
 """What a linker returns."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -21,9 +21,11 @@ from linkagekit.linking._local.evidence import Odds
 from linkagekit.linking._local.ordered import OrderedTables
 from linkagekit.linking._model import Model
 from linkagekit.linking._report import cell, look_alikes_in_words, side_by_side
+from linkagekit.linking._review import aligned_columns
 from linkagekit.linking._scoring import Comparison
 from linkagekit.linking._suspects import Scored, Suspect, suspect_clusters, suspect_links
 from linkagekit.linking._weights import plot_weight_table, weight_table
+from linkagekit.review import Band, ClusterSet, ReviewSet
 
 
 class Result:
@@ -132,6 +134,27 @@ class Result:
     def plot_weights(self) -> Any:
         """Draw the bits of :attr:`weights` as bars; return the matplotlib figure."""
         return plot_weight_table(self.weights)
+
+    def review(
+        self,
+        *,
+        band: Band | None = None,
+        pairs: Mapping[str, Any] | None = None,
+        columns: Iterable[Any] | None = None,
+    ) -> ReviewSet:
+        """Make a :class:`~linkagekit.review.ReviewSet`, which describes the arguments.
+
+        By default it holds the pairs that score from 0.1 to 0.9, and shows the columns that were
+        compared, as they were given, with those that were aligned side by side.
+        """
+        if band is None and pairs is None:
+            band = Band(0.1, 0.9)
+        shown = self._reviewed_columns() if columns is None else columns
+        return ReviewSet(self.scores, *self._job.own, columns=shown, band=band, pairs=pairs)
+
+    def _reviewed_columns(self) -> list[tuple[list[str], list[str]]]:
+        fields = [*self.alignment.index, *self._job.must_agree]
+        return aligned_columns(self._model.alignment, fields, self._job.own)
 
     def report(self, path: PathLike) -> None:
         """Write one self-contained HTML file on what was done, and what may be wrong.
@@ -266,6 +289,14 @@ class Deduplication(Result):
         """Put the rows of each scored pair in a cluster side by side, as _first and _second."""
         first, second = (self.clusters.to_numpy()[codes] for codes in pair_index(self.scores).codes)
         return self._side_by_side(self.scores[first == second])
+
+    def review_clusters(self, *, columns: Iterable[Any] | None = None) -> ClusterSet:
+        """Make a :class:`~linkagekit.review.ClusterSet`, with the least sure clusters first.
+
+        By default it shows the columns that were compared.
+        """
+        shown = [own for own, _ in self._reviewed_columns()] if columns is None else columns
+        return ClusterSet(self.clusters, self._job.own[0], columns=shown, scores=self.scores)
 
     def _suspects(self) -> list[Suspect]:
         label = self.clusters.to_numpy()[self._job.orders[0]]

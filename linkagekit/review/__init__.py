@@ -2,6 +2,7 @@
 
 from linkagekit.review._accuracy import estimate_accuracy
 from linkagekit.review._band import Band, Guarantee
+from linkagekit.review._cluster_set import ClusterSet
 from linkagekit.review._decisions import Decisions
 from linkagekit.review._read_decisions import read_decisions
 from linkagekit.review._review_set import ReviewSet
@@ -11,6 +12,7 @@ from linkagekit.review._trade_off import plot_review_share
 
 __all__ = [
     "Band",
+    "ClusterSet",
     "Decisions",
     "Guarantee",
     "ReviewSet",

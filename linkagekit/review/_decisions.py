@@ -1,6 +1,6 @@
 """What reviewers decided, and how well they agree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import combinations
 
@@ -42,6 +42,8 @@ class Decisions:
     answers : DataFrame
         On pairs, a row for each answer: ``decision``, ``reviewer``, ``reason``, ``note``, and the
         ``file`` and ``row`` that it came from.
+    notes : DataFrame
+        The same for each note, with an empty ``decision`` where the pair was left unanswered.
     pending : MultiIndex
         The pairs that were sent out and that nobody has answered.
     unknown : DataFrame
@@ -51,7 +53,9 @@ class Decisions:
     answers: pd.DataFrame
     pending: pd.MultiIndex
     unknown: pd.DataFrame
+    notes: pd.DataFrame = field(default_factory=pd.DataFrame)
     _pending_in_sample: int = 0
+    _rounds: Ints | None = None  # for each answer: 0, or more if it was asked to settle a conflict
 
     @cached_property
     def _coded(self) -> tuple[Ints, Ints, Ints]:
@@ -61,15 +65,28 @@ class Decisions:
         return pairs, answers, np.unique(pairs, return_index=True)[1]
 
     @property
+    def _round(self) -> Ints:
+        return np.zeros(len(self.answers), np.int64) if self._rounds is None else self._rounds
+
+    @cached_property
+    def _settled(self) -> tuple[Ints, Ints]:
+        """The verdicts and conflicts, each pair's from its last round with a definite answer."""
+        pairs, answers, first = self._coded
+        last, definite = np.zeros(len(first), np.int64), answers != _UNSURE
+        np.maximum.at(last, pairs[definite], self._round[definite])
+        counted = self._round >= last[pairs]
+        return _verdicts(pairs[counted], answers[counted], len(first))
+
+    @property
     def labels(self) -> pd.Series:
         """``"match"``, ``"non-match"`` or ``"unsure"`` for each answered pair.
 
         A pair called both a match and a non-match is ``"unsure"``. One reviewer's ``"unsure"``
-        gives way to another's answer.
+        gives way to another's answer. A definite answer from :meth:`ReviewSet.conflicts` overrules
+        the earlier ones.
         """
-        pairs, answers, first = self._coded
-        labels = np.array(LABELS, dtype=object)[_verdicts(pairs, answers, len(first))[0]]
-        return pd.Series(labels, index=self.answers.index[first], name="label")
+        labels = np.array(LABELS, dtype=object)[self._settled[0]]
+        return pd.Series(labels, index=self.answers.index[self._coded[2]], name="label")
 
     @property
     def reasons(self) -> pd.Series:
@@ -78,9 +95,11 @@ class Decisions:
 
     @property
     def conflicts(self) -> pd.DataFrame:
-        """The rows of :attr:`answers` for the pairs called both a match and a non-match."""
-        pairs, answers, first = self._coded
-        rows = np.flatnonzero(np.isin(pairs, _verdicts(pairs, answers, len(first))[1]))
+        """The rows of :attr:`answers` for the pairs called both a match and a non-match, until
+        a third reviewer settles them.
+        """
+        pairs = self._coded[0]
+        rows = np.flatnonzero(np.isin(pairs, self._settled[1]))
         return self.answers.iloc[rows[np.argsort(pairs[rows], kind="stable")]]
 
     @property
@@ -88,11 +107,15 @@ class Decisions:
         """For every two reviewers, the ``pairs`` both answered, their ``agreement`` and ``kappa``.
 
         Cohen's kappa is over all three answers, and is NaN if both always gave the same one.
+        Answers that settle conflicts are left out, as they were not given independently.
         """
         pairs, answers, first = self._coded
+        independent = self.answers["reviewer"].where(self._round == 0)
         verdicts = {
             reviewer: _verdicts(pairs[rows], answers[rows], len(first))[0]
-            for reviewer, rows in sorted(self.answers.groupby("reviewer").indices.items())
+            for reviewer, rows in sorted(
+                independent.groupby(independent.to_numpy()).indices.items()
+            )
         }
         rows = []
         for (one, ours), (other, theirs) in combinations(verdicts.items(), 2):

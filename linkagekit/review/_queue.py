@@ -30,7 +30,7 @@ def check_band(band: object) -> None:
         raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
 
 
-def _positions(tables: Tables, pairs: pd.MultiIndex, name: str) -> tuple[Ints, Ints, Ints]:
+def positions(tables: Tables, pairs: pd.MultiIndex, name: str) -> tuple[Ints, Ints, Ints]:
     """Find the pairs' rows, and a key that is equal for equal pairs."""
     if tables.dedupe and tuple(pairs.names) == LINK_NAMES:
         raise InputError(f"The {name} link two tables (left, right). Give the right table too.")
@@ -88,8 +88,8 @@ def make_queue(tables: Tables, scores: object, band: Band | None, pairs: object)
     if band is not None:
         chosen.append(("band", scored[(band.decide(values) == "review").to_numpy()]))
     chosen = chosen or [("", scored[:0])]
-    scored_i, scored_j, scored_keys = _positions(tables, scored, "scores")
-    parts = [_positions(tables, each, "pairs") for _, each in chosen]
+    scored_i, scored_j, scored_keys = positions(tables, scored, "scores")
+    parts = [positions(tables, each, "pairs") for _, each in chosen]
     i, j, keys = (np.concatenate(part) for part in zip(*parts, strict=True))
     reasons = np.repeat([reason for reason, _ in chosen], [len(each) for _, each in chosen])
     first = ~pd.Index(keys).duplicated()

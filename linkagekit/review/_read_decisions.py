@@ -1,67 +1,28 @@
 """Gathering the answers of any number of sheets."""
 
-import os
-from collections.abc import Iterable, Iterator, Mapping
-from pathlib import Path
-from typing import Any
+from collections.abc import Iterable, Mapping
 
 import numpy as np
 import pandas as pd
 
 from linkagekit._files.delimited import check_character
-from linkagekit._files.limits import file_name
 from linkagekit._pairs.ids import DEDUPE_NAMES, LINK_NAMES, is_dedupe, pair_index
 from linkagekit._pairs.sets import shared_keys
 from linkagekit._storage import PathLike
 from linkagekit._support import Ints, check_count, warn
 from linkagekit.errors import DataWarning, InputError
+from linkagekit.review._cluster_set import ClusterSet
 from linkagekit.review._decisions import Decisions
 from linkagekit.review._queue import SAMPLE
 from linkagekit.review._review_set import ReviewSet
-from linkagekit.review._sheets.returned import read_rows
+from linkagekit.review._sheets.gathering import gather, latest
 
-_COLUMNS = ["token", "decision", "reviewer", "note", "file", "row"]
-
-
-def _files(paths: Any) -> list[tuple[str | None, str]]:
-    """List each file beside the reviewer that the caller gave for it, if any."""
-    if isinstance(paths, Mapping):
-        files: list[tuple[str | None, Any]] = [(str(who), path) for who, path in paths.items()]
-    else:
-        several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
-        files = [(None, path) for path in (paths if several else [paths])]
-    if not files:
-        raise InputError("There are no files to read decisions from. Check the paths.")
-    for _, path in files:
-        file_name(path)
-    return [(who, os.fspath(path)) for who, path in files]
+# An empty answer was taken back if it has a clock's time. A low one only counts changes to a note.
+_BY_CLOCK = 10**9
+_ANSWER = ["decision", "reviewer", "reason", "note", "file", "row"]
 
 
-def _rows(files: list[tuple[str | None, str]], options: dict[str, Any]) -> Iterator[list[Any]]:
-    stems = [Path(path).stem for path in {path for _, path in files}]
-    for who, path in files:
-        rows = read_rows(path, **options)
-        if not any(row.decision for row in rows):
-            warn(
-                DataWarning,
-                f"{path!r} holds no decisions. Check that it was saved after the review.",
-            )
-        names = {row.reviewer for row in rows} - {""}
-        if len(names) != 1:  # people sign a sheet once, not on every row
-            names = {Path(path).stem if stems.count(Path(path).stem) == 1 else path}
-        [default] = names
-        for row in rows:
-            yield [
-                row.token,
-                row.decision,
-                who or row.reviewer or default,
-                row.note,
-                path,
-                row.line,
-            ]
-
-
-def _pairs(rows: pd.DataFrame, review: ReviewSet | None) -> pd.MultiIndex:
+def _pairs(rows: pd.DataFrame, review: ReviewSet | ClusterSet | None) -> pd.MultiIndex:
     kinds = {token.dedupe for token in rows["token"]}
     kinds |= set() if review is None else {is_dedupe(review.pairs)}
     if len(kinds) > 1:
@@ -76,20 +37,34 @@ def _pairs(rows: pd.DataFrame, review: ReviewSet | None) -> pd.MultiIndex:
 
 
 def _sent(
-    pairs: pd.MultiIndex, rows: pd.DataFrame, review: ReviewSet | None
+    pairs: pd.MultiIndex, rows: pd.DataFrame, review: ReviewSet | ClusterSet | None
 ) -> tuple[pd.Series, Ints]:
     """Return the reason for each pair that was sent out, and each row's place there or -1."""
     keys, wanted, _ = shared_keys(
         pairs, pairs if review is None else review.pairs, is_dedupe(pairs)
     )
     if review is not None:
-        return review.table["reason"], pd.Index(wanted).get_indexer(pd.Index(keys, copy=False))
+        return review._reasons, pd.Index(wanted).get_indexer(pd.Index(keys, copy=False))
     places = pd.factorize(keys)[0]
     reasons = np.array([token.reason for token in rows["token"]], dtype=object)
     first = np.unique(places, return_index=True)[1]
     sent = pd.Series(reasons[first], index=pairs[first])
     sent.iloc[places[reasons == SAMPLE]] = SAMPLE
     return sent, places
+
+
+def _report_changes(answers: pd.DataFrame) -> None:
+    """Warn where a reviewer's "unsure" gives way to their own answer, which may be the older."""
+    own = answers.groupby(["place", "round", "reviewer"])["decision"].transform("size")
+    if len(changed := answers[(own > 1) & (answers["decision"] == "unsure")]):
+        first = changed.iloc[0]
+        warn(
+            DataWarning,
+            f"On {changed['place'].nunique():,} of the pairs, one reviewer gave both 'unsure' and "
+            f"a definite answer, first in row {first['row']} of {first['file']!r}. These files "
+            "don't say which came later, so the definite one counts. Read only each reviewer's "
+            "last file.",
+        )
 
 
 def _report(decisions: Decisions) -> None:
@@ -104,14 +79,15 @@ def _report(decisions: Decisions) -> None:
         warn(
             DataWarning,
             f"{conflicts.index.nunique():,} of the pairs, such as {conflicts.index.tolist()[0]!r}, "
-            "were called both a match and a non-match, and count as unsure. See .conflicts.",
+            "were called both a match and a non-match, and count as unsure. See .conflicts, "
+            "or send them to a third reviewer with review.conflicts(decisions).",
         )
 
 
 def read_decisions(
-    paths: PathLike | Iterable[PathLike] | Mapping[str, PathLike],
+    paths: PathLike | Iterable[PathLike] | Mapping[str, PathLike | Iterable[PathLike]],
     *,
-    review: ReviewSet | None = None,
+    review: ReviewSet | ClusterSet | None = None,
     encoding: str | None = None,
     separator: str | None = None,
     header_row: int | None = None,
@@ -120,12 +96,13 @@ def read_decisions(
     """Read reviewers' answers from CSV files, Excel sheets and the files that the page saves.
 
     A sheet may be partly filled, sorted, cut down or saved in another format, as long as it keeps
-    its columns ``decision`` and ``pair``. Conflicts and unknown pairs draw a warning.
+    its columns ``decision`` and ``pair``. Conflicts and unknown pairs draw a warning. Of one
+    reviewer's answers on the page, the latest counts, in whatever order the files are given.
 
     Parameters
     ----------
     paths
-        A file, several, or a dict from reviewer to file. Without a dict, the reviewer is the one
+        A file, several, or a dict from reviewer to either. Without a dict, the reviewer is the one
         in the row, or else the only one named in the file, or else the file's name.
     review
         The set that was sent out. Answers on any other pair are then left out as unknown.
@@ -135,6 +112,7 @@ def read_decisions(
     Examples
     --------
     >>> import tempfile
+    >>> from pathlib import Path
     >>> people = pd.DataFrame({"name": ["Ann Lee", "Anne Lee"]}, index=["007", "1e5"])
     >>> scores = pd.Series({("007", "1e5"): 0.6})
     >>> with tempfile.TemporaryDirectory() as folder:
@@ -144,34 +122,46 @@ def read_decisions(
     ...     read_decisions(path, header_row=1).labels.to_dict()
     {('007', '1e5'): 'match'}
     """
-    if review is not None and not isinstance(review, ReviewSet):
-        raise InputError(f"review must be a ReviewSet, not {type(review).__name__}.")
+    if review is not None and not isinstance(review, ReviewSet | ClusterSet):
+        raise InputError(
+            f"review must be a ReviewSet or a ClusterSet, not {type(review).__name__}."
+        )
     check_character(separator, "separator")
     if header_row is not None:
         header_row = check_count(header_row, "header_row")
     options = {"encoding": encoding, "separator": separator, "header_row": header_row}
-    every = pd.DataFrame(list(_rows(_files(paths), options | {"sheet": sheet})), columns=_COLUMNS)
+    every = gather(paths, options | {"sheet": sheet})
     rows = every[every["token"].notna()]
     sent, places = _sent(_pairs(rows, review), rows, review)
 
-    answered = (rows["decision"] != "").to_numpy(dtype=bool)
-    answers = rows[answered & (places >= 0)].assign(place=places[answered & (places >= 0)])
-    # The page's files are snapshots, so a later one repeats the answers of an earlier one.
-    answers = answers.drop_duplicates(["place", "reviewer", "decision"], keep="last")
-    at = answers["place"].to_numpy()
-    answers = answers.assign(reason=sent.to_numpy()[at]).set_axis(sent.index[at])
-    lost = every.drop(rows.index[~answered | (places >= 0)])
+    def on_pairs(part: pd.DataFrame) -> pd.DataFrame:
+        at = part["place"].to_numpy()
+        return part.assign(reason=sent.to_numpy()[at]).set_axis(sent.index[at])[_ANSWER]
+
+    known = rows.assign(place=places, round=[token.round for token in rows["token"]])[places >= 0]
+    own = ["place", "round", "reviewer"]
+    answers = latest(known[(known["decision"] != "") | (known["time"] >= _BY_CLOCK)], own)
+    answers = answers[answers["decision"] != ""].drop_duplicates([*own, "decision"], keep="last")
+    # A note made at one computer is not withdrawn by an answer at another.
+    notes = latest(known, [*own, "session"])
+    notes = notes[notes["note"] != ""].drop_duplicates([*own, "note"], keep="last")
+    lost = every.drop(rows.index[(rows["decision"] == "").to_numpy(dtype=bool) | (places >= 0)])
     problems = np.where(
         lost["token"].isna(),
         "its 'pair' is missing or damaged",
         "its pair is not in the review set",
     )
-    pending = sent[~np.isin(np.arange(len(sent)), at)]
+    pending = sent[~np.isin(np.arange(len(sent)), answers["place"])]
     decisions = Decisions(
-        answers=answers[["decision", "reviewer", "reason", "note", "file", "row"]],
+        answers=on_pairs(answers),
+        notes=on_pairs(notes),
+        _rounds=answers["round"].to_numpy(dtype=np.int64),
         pending=pair_index(pending),
         _pending_in_sample=int((pending == SAMPLE).sum()),
-        unknown=lost[_COLUMNS[1:]].assign(problem=problems).reset_index(drop=True),
+        unknown=lost[["decision", "reviewer", "note", "file", "row"]]
+        .assign(problem=problems)
+        .reset_index(drop=True),
     )
+    _report_changes(answers)
     _report(decisions)
     return decisions

@@ -1,7 +1,6 @@
 """The pairs that people are asked to look at."""
 
 import copy
-import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -9,59 +8,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._columns.frames import require_columns
 from linkagekit._files.limits import file_name
 from linkagekit._pairs.ids import pair_index
 from linkagekit._storage import PathLike
-from linkagekit._support import warn
-from linkagekit._values.texts import distinct_texts
-from linkagekit.errors import DataWarning, InputError
+from linkagekit.errors import InputError
 from linkagekit.records import Tables
 from linkagekit.review._band import Band
-from linkagekit.review._page.writing import write_page
+from linkagekit.review._conflicts import EARLIER, disputes, in_words
+from linkagekit.review._decisions import Decisions
+from linkagekit.review._page.writing import write_pairs
 from linkagekit.review._queue import make_queue
 from linkagekit.review._sheets.returned import refuse_to_overwrite
 from linkagekit.review._sheets.tokens import Token, encode
 from linkagekit.review._sheets.writing import SIDES, Sheet, printable, write_csv, write_excel
-
-MAX_PAIRS = 100_000
-
-
-def _check_columns(columns: object, tables: Tables) -> dict[Any, tuple[Any, Any]]:
-    """Map each heading to its column in either table; None for a side that is left blank."""
-    entries = (
-        list(columns) if isinstance(columns, Iterable) and not isinstance(columns, str) else []
-    )
-    if not entries:
-        raise InputError(
-            f"columns must list the columns that reviewers may see; got {columns!r}. "
-            f"Choose from {list(tables.left.columns)[:30]}, leaving out any that holds the truth."
-        )
-    frames, shown = (tables.left, tables.right), {}
-    for entry in entries:
-        if isinstance(entry, tuple) and len(entry) == 2 and entry != (None, None):
-            left, right = entry
-        else:
-            left, right = (entry if entry in frame else None for frame in frames)
-            if left is None and right is None:
-                tables.require(entry)
-            if left is None or right is None:
-                warn(
-                    DataWarning,
-                    f"Column {entry!r} is in one table only, so reviewers see the other side "
-                    "blank. If the other table has it under another name, list (left name, right "
-                    f"name); if not, list {(left, right)}.",
-                )
-        for frame, column, name in zip(frames, (left, right), tables.names, strict=True):
-            require_columns(frame, [] if column is None else [column], name)
-        shown[right if left is None else left] = left, right
-    return shown
-
-
-def _texts(values: pd.Series) -> list[str]:
-    codes, texts = distinct_texts(values)
-    shown = [printable(unicodedata.normalize("NFC", text)) for text in texts]
-    return list(np.array([*shown, ""], dtype=object)[codes])
+from linkagekit.review._shown import MAX_PAIRS, Side, check_columns, check_reviewer, joined, texts
 
 
 class ReviewSet:
@@ -79,6 +39,7 @@ class ReviewSet:
     columns
         The columns that reviewers see. No other is written to any file. For one that the tables
         name differently, list ``(left name, right name)``, with None for a table that lacks it.
+        Either may be a list, shown as one value: ``("name", ["first_name", "last_name"])``.
     band
         Takes the pairs inside this band, with the reason ``"band"``.
     pairs
@@ -108,30 +69,47 @@ class ReviewSet:
         left: Any,
         right: Any = None,
         *,
-        columns: Iterable[str | tuple[str | None, str | None]],
+        columns: Iterable[str | tuple[Side, Side]],
         band: Band | None = None,
         pairs: Mapping[str, Any] | None = None,
     ):
         tables = Tables(left, right)
-        self._columns = _check_columns(columns, tables)
+        self._columns = check_columns(columns, tables)
         queue = make_queue(tables, scores, band, pairs)
         rows = queue["i"].to_numpy(), queue["j"].to_numpy()
         shown = {
-            f"{heading} ({side})": "" if column is None else _texts(table[column].iloc[at])
+            f"{heading} ({side})": joined(table, names, at)
             for heading, own in self._columns.items()
-            for side, table, at, column in zip(
+            for side, table, at, names in zip(
                 SIDES, (tables.left, tables.right), rows, own, strict=True
             )
         }
         table = queue[[]].assign(**shown, score=queue["score"], reason=queue["reason"])
         self.table: pd.DataFrame = table.set_axis(tables.pairs(*rows))
-        self._numbers = range(1, len(queue) + 1)
+        self._numbers = np.arange(1, len(queue) + 1)
+        self._round = 0
         self._dedupe = tables.dedupe
 
     @property
     def pairs(self) -> pd.MultiIndex:
         """The pairs, in the order of review."""
         return pair_index(self.table)
+
+    @property
+    def _reasons(self) -> pd.Series:
+        return self.table["reason"]
+
+    def conflicts(self, decisions: Decisions) -> "ReviewSet":
+        """Take the pairs that were called both a match and a non-match, for a third reviewer.
+
+        Read that reviewer's file with the others, and each definite answer in it settles its pair.
+        The pairs keep their numbers and reasons, and show the ``earlier answers`` with their notes.
+        """
+        rows, answers, round = disputes(decisions, self.pairs)
+        part = copy.copy(self)
+        part.table = self.table.iloc[rows].assign(**{EARLIER: in_words(answers, "place", rows)})
+        part._numbers, part._round = self._numbers[rows], round
+        return part
 
     def __len__(self) -> int:
         return len(self.table)
@@ -167,7 +145,7 @@ class ReviewSet:
         reviewer
             Who the file is for. Reviewers can also fill in their own names.
         show_scores
-            False leaves out the scores and the reasons, which could sway a reviewer.
+            False leaves out the scores, reasons and earlier answers, which could sway a reviewer.
         show_ids
             False leaves out the record ids, for tables whose ids give the answer away.
         progress
@@ -176,17 +154,17 @@ class ReviewSet:
         name, suffix = file_name(path), Path(path).suffix.lower()
         if suffix not in (".csv", ".xlsx", ".html"):
             raise InputError(f"Can't tell what to write to {name}. End it in .csv, .xlsx or .html.")
-        if not isinstance(reviewer, str):
-            raise InputError(f"reviewer must be one name, as text; got {reviewer!r}.")
+        reviewer = check_reviewer(reviewer)
         if len(self) > MAX_PAIRS:
             raise InputError(
                 f"A review file holds up to {MAX_PAIRS:,} pairs, and this set has {len(self):,}. "
                 f"Narrow the band, or write it in parts, as in review[:{MAX_PAIRS}].write(...)."
             )
-        sheet = self._sheet(printable(reviewer.strip()), show_scores, show_ids)
+        sheet = self._sheet(reviewer, show_scores, show_ids)
         if suffix == ".html":
             i, j = (codes.astype(np.int64) for codes in self.pairs.codes)
-            write_page(sheet, np.column_stack([i, j if self._dedupe else ~j]).tolist(), path)
+            records = np.column_stack([i, j if self._dedupe else ~j]).tolist()
+            write_pairs(sheet, records, list(self._columns.values()), self._dedupe, path)
             return
         refuse_to_overwrite(path)
         if suffix == ".csv":
@@ -199,14 +177,18 @@ class ReviewSet:
         reasons = self.table["reason"]
         about: dict[str, list[str]] = {}
         if show_ids:
-            about |= {f"{s} id": _texts(pd.Series(v)) for s, v in zip(SIDES, ids, strict=True)}
+            about |= {f"{s} id": texts(pd.Series(v)) for s, v in zip(SIDES, ids, strict=True)}
         if show_scores:
             about["score"] = ["" if np.isnan(s) else f"{s:.4f}" for s in self.table["score"]]
-            about["reason"] = _texts(reasons)
-        rows = zip(self._numbers, *ids, reasons, strict=True)
+            about["reason"] = texts(reasons)
+            if self._round:
+                about[EARLIER] = texts(self.table[EARLIER])
+        rows = zip(self._numbers.tolist(), *ids, reasons, strict=True)
         return Sheet(
-            numbers=list(self._numbers),
-            tokens=[encode(Token(number, self._dedupe, *rest)) for number, *rest in rows],
+            numbers=self._numbers.tolist(),
+            tokens=[
+                encode(Token(n, self._dedupe, a, b, why, self._round)) for n, a, b, why in rows
+            ],
             fields={
                 printable(str(c)): (
                     list(self.table[f"{c} (left)"]),

@@ -257,8 +257,8 @@ def test_the_wrong_file(review, fill, tmp_path):
     with pytest.raises(FileFormatError, match="Save decisions"):
         read_decisions(tmp_path / "page.html")
     path = fill(review, ANSWERS)
-    path.write_text(path.read_text("utf-8").replace("lk1-", "lk2-"), "utf-8")
-    with pytest.raises(FileFormatError, match="version 2"):
+    path.write_text(path.read_text("utf-8").replace("lk1-", "lk3-"), "utf-8")
+    with pytest.raises(FileFormatError, match="version 3"):
         read_decisions(path)
     text_frame(path).drop(columns="pair").to_csv(path, index=False)
     with pytest.raises(FileFormatError, match="no column 'pair'"):

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from linkagekit._files.spreadsheet import guarded, unguarded
 from linkagekit.errors import InputError, MissingColumnError
 from linkagekit.review import Band, ReviewSet, _review_set
-from linkagekit.review._page.writing import pieces
 
 ALL = Band(-np.inf, np.inf)
 TABLE = pd.DataFrame({"name": list("abcdefgh")})
@@ -119,21 +118,6 @@ def test_excel_cells_are_text_and_differences_are_shaded(job, tmp_path):
         assert cells[text].data_type == "s"
     assert (cells["<b>x</b>"].style, cells["=1+1"].style) == ("different", "value")
     assert sheet.data_validations.dataValidation[0].formula1 == '"match,non-match,unsure"'
-
-
-@given(st.text("abAİß😀", max_size=8), st.text("abAİß😀", max_size=8))
-def test_marking_keeps_the_text_and_leaves_only_what_agrees(left, right):
-    ours, theirs = pieces(left, right)
-    assert ("".join(ours), "".join(theirs)) == (left, right)
-    if left and right:
-        assert "".join(ours[::2]).lower() == "".join(theirs[::2]).lower()
-
-
-def test_marking_examples():
-    assert pieces("Jon", "JOHN") == (["Jo", "", "n"], ["JO", "H", "N"])
-    assert pieces("01-31", "01-13") == (["01-", "31"], ["01-", "13"])
-    assert pieces("J", "James") == (["J", ""], ["J", "ames"])
-    assert pieces("Smith", "Murphy") == (["", "Smith"], ["", "Murphy"])
 
 
 def test_a_sheet_with_answers_is_not_overwritten(review, fill, tmp_path):

@@ -2,53 +2,75 @@
 
 import hashlib
 import json
-from functools import cache
-
-from rapidfuzz.distance import Hamming, Levenshtein
+from pathlib import Path
+from typing import Any, NamedTuple
 
 from linkagekit._html import render
 from linkagekit._storage import PathLike, write_text
-from linkagekit.review._sheets.writing import Sheet
-
-_LEAST_SIMILARITY = 0.4  # below this, shared letters are chance, and marking round them is noise
-
-
-def _lower(text: str) -> str:
-    lower = text.lower()
-    return lower if len(lower) == len(text) else text
+from linkagekit.review._page import version_1
+from linkagekit.review._sheets.returned import BLANKS, MEANINGS
+from linkagekit.review._sheets.writing import SIDES, Sheet, printable
 
 
-def pieces(left: str, right: str) -> tuple[list[str], list[str]]:
-    """Cut two values into pieces that alternately agree and differ, ignoring case."""
-    a, b = _lower(left), _lower(right)
-    if not a or not b or a == b:
-        return [left], [right]
-    contained = a.startswith(b) or b.startswith(a)
-    if not contained and Levenshtein.normalized_similarity(a, b) < _LEAST_SIMILARITY:
-        return ["", left], ["", right]
-    ours, theirs = [""], [""]
-    # Marking in place, where that is as short, shows both of two swapped digits.
-    in_place = len(a) == len(b) and Hamming.distance(a, b) == Levenshtein.distance(a, b)
-    for step in Hamming.opcodes(a, b) if in_place else Levenshtein.opcodes(a, b):
-        if (step.tag == "equal") != (len(ours) % 2 == 1):
-            ours.append("")
-            theirs.append("")
-        ours[-1] += left[step.src_start : step.src_end]
-        theirs[-1] += right[step.dest_start : step.dest_end]
-    return ours, theirs
+class Page(NamedTuple):
+    """What a page asks about. An item is a pair or a cluster."""
+
+    kind: str  # "link" or "dedupe" for pairs, or "cluster"
+    numbers: list[int]
+    items: list[list[int]]  # places in records
+    tokens: list[str]  # one for every two records of each item, in order
+    fields: list[list[str]]  # a heading, and the right table's if it has another
+    records: list[list[str]]
+    ids: list[str]  # empty if they are hidden
+    about: dict[str, list[str]]
+    reviewer: str
 
 
-def write_page(sheet: Sheet, records: list[list[int]], path: PathLike) -> None:
-    """Write the page. ``records`` numbers each pair's two records, which shows it its rivals."""
-    cut = cache(pieces)
-    data = {
-        "numbers": sheet.numbers,
-        "tokens": sheet.tokens,
-        "records": records,
-        "fields": [[name, list(map(cut, *both))] for name, both in sheet.fields.items()],
-        "about": sheet.about,
-        "reviewer": sheet.reviewer,
+def write_page(page: Page, path: PathLike, earlier_key: str = "") -> None:
+    # Browsers share one store between local files, so each page keeps its answers under a hash.
+    # Scores are left out of it, so that a model's last digits can't orphan a day's work.
+    asked = [page.tokens, page.records, page.reviewer]
+    data = page._asdict() | {
+        "digest": hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:24],
+        "earlierKey": earlier_key,
+        "name": printable(Path(path).stem),
+        "spellings": MEANINGS | dict.fromkeys(BLANKS, ""),
     }
-    # Browsers share one store between local files, so each page keeps its answers under its hash.
-    digest = hashlib.sha256(json.dumps(data).encode()).hexdigest()[:24]
-    write_text(path, render("review._page", "page.html", data=data | {"digest": digest}))
+    write_text(path, render("review._page", "page.html", data=data))
+
+
+def write_pairs(
+    sheet: Sheet,
+    records: list[list[int]],
+    columns: list[tuple[list[Any], list[Any]]],
+    dedupe: bool,
+    path: PathLike,
+) -> None:
+    """Write a page of pairs. ``records`` numbers each pair's two, so that each is stored once."""
+    about = dict(sheet.about)
+    ids = [about.pop(f"{side} id") for side in SIDES if f"{side} id" in about]
+    # Within one table, a record looks the same on both sides unless they show different columns.
+    alike = dedupe and all(left == right for left, right in columns)
+    places: dict[tuple[int, int], int] = {}
+    items: list[list[int]] = []
+    sources: list[tuple[int, int]] = []
+    for at, both in enumerate(records):
+        keys = [(record, 0 if alike else side) for side, record in enumerate(both)]
+        for side, key in enumerate(keys):
+            if key not in places:
+                places[key] = len(sources)
+                sources.append((side, at))
+        items.append([places[key] for key in keys])
+    others = [printable(" + ".join(map(str, right))) for _, right in columns]
+    page = Page(
+        kind="dedupe" if alike else "link",
+        numbers=sheet.numbers,
+        items=items,
+        tokens=sheet.tokens,
+        fields=[[a, "" if a == b else b] for a, b in zip(sheet.fields, others, strict=False)],
+        records=[[both[side][at] for both in sheet.fields.values()] for side, at in sources],
+        ids=[ids[side][at] for side, at in sources] if ids else [],
+        about=about,
+        reviewer=sheet.reviewer,
+    )
+    write_page(page, path, version_1.storage_key(sheet, records))

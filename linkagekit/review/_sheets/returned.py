@@ -1,5 +1,6 @@
 """The rows of one sheet that has come back from a reviewer."""
 
+import math
 import os
 import re
 import warnings
@@ -16,13 +17,14 @@ from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
 from linkagekit.review._sheets import tokens
 from linkagekit.review._sheets.writing import SHEET, SIDES
 
-_BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null")  # what R, pandas and people leave
+BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null")  # what R, pandas and people leave
 _SPELLINGS = {
     "match": ("match", "m", "yes", "y", "true", "1", "1.0", "1,0"),
     "non-match": ("nonmatch", "nomatch", "notamatch", "n", "no", "false", "0", "0.0", "0,0"),
     "unsure": ("unsure", "u", "notsure", "maybe", "?"),
 }
-_MEANINGS = {word: label for label, words in _SPELLINGS.items() for word in words}
+MEANINGS = {word: label for label, words in _SPELLINGS.items() for word in words}
+_PAGE_1 = ["number", "decision", "note", "reviewer", "pair"]
 _JOINERS = re.compile(r"(?<=[a-z])[-_ \u2010-\u2014]+(?=[a-z])")
 
 
@@ -32,6 +34,7 @@ class Row(NamedTuple):
     reviewer: str
     note: str
     line: int
+    stamp: tokens.Stamp
 
 
 def _load(path: PathLike, sheet: str | None = None, **options: Any) -> Table:
@@ -66,12 +69,12 @@ def _free_text(text: str) -> str:
 
 def _decision(text: str, line: int, name: str, strict: bool) -> str:
     word = _JOINERS.sub("", fold(text).lstrip("'"))
-    if strict and word not in _MEANINGS and word not in _BLANKS:
+    if strict and word not in MEANINGS and word not in BLANKS:
         raise FileFormatError(
             f"The decision in row {line} of {name} is {text[:40]!r}. Write match, non-match or "
             "unsure (or m, n or u), or leave it empty; remarks go in the column 'note'."
         )
-    return _MEANINGS.get(word, "")
+    return MEANINGS.get(word, "")
 
 
 def _check_ids(table: Table, rows: list[Row], name: str) -> None:
@@ -92,9 +95,11 @@ def read_rows(path: PathLike, **options: Any) -> list[Row]:
     """Read the rows that name a pair or hold a decision."""
     name, table = file_name(path), _load(path, **options)
     columns = [_column(table, wanted, name, required=True) for wanted in ("pair", "decision")]
-    columns += [_column(table, wanted, name) for wanted in ("reviewer", "note", "number")]
+    columns += [_column(table, wanted, name) for wanted in ("reviewer", "note", "number", "stamp")]
+    # What a page of version 1 saved is older than any stamp. Of a sheet, nobody can tell.
+    unstamped = tokens.Stamp(0 if list(table.frame.columns) == _PAGE_1 else math.nan)
     rows = []
-    for line, pair, text, reviewer, note, number in zip(table.lines, *columns, strict=True):
+    for line, pair, text, reviewer, note, number, mark in zip(table.lines, *columns, strict=True):
         # A row with neither pair nor number is the reviewer's own, such as a tally.
         own = not number.isdigit() and not pair.lower().startswith("lk")
         token = tokens.decode(pair, name)
@@ -106,7 +111,9 @@ def read_rows(path: PathLike, **options: Any) -> list[Row]:
                 "again; or, if they were only renumbered, delete the column 'number'."
             )
         if token or decision:
-            rows.append(Row(token, decision, _free_text(reviewer), _free_text(note), int(line)))
+            stamp = tokens.decode_stamp(mark, name) or unstamped
+            reviewer, note = _free_text(reviewer), _free_text(note)
+            rows.append(Row(token, decision, reviewer, note, int(line), stamp))
     _check_ids(table, rows, name)
     return rows
 

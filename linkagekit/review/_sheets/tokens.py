@@ -1,4 +1,4 @@
-"""The token that stands for a pair in a sheet.
+"""The token that stands for a pair in a sheet, and the stamp on an answer from the page.
 
 Spreadsheets retype ids such as 007, 1e5 and 3-4, so the ids travel, with their types, in a word of
 letters and digits that no program takes for anything else.
@@ -18,8 +18,9 @@ import pandas as pd
 
 from linkagekit.errors import FileFormatError, InputError
 
-VERSION = 1
+VERSION = 2
 _TOKEN = re.compile(r"lk(\d{1,4})-([a-z0-9]+)", re.ASCII)
+_STAMP = re.compile(r"lk(\d{1,4})-(\d{1,15})-([a-z0-9]+)-(\d{1,9})", re.ASCII)
 # A datetime is also a date, so it comes first.
 _TYPES: dict[str, tuple[type, Callable[[str], Hashable]]] = {
     "time": (datetime.datetime, pd.Timestamp),
@@ -34,6 +35,15 @@ class Token(NamedTuple):
     left: Hashable
     right: Hashable
     reason: str
+    round: int = 0  # how many times the pair has gone out to settle a conflict
+
+
+class Stamp(NamedTuple):
+    """What the page adds to a row, so that its files can be read together in any order."""
+
+    time: float  # rises with each change to the row; NaN if the order is unknown
+    session: str = ""  # stands for the reviewer, whatever name they type
+    revision: int = 0  # rises with each change to that name
 
 
 def _plain(id: object) -> object:
@@ -58,9 +68,19 @@ def _checksum(data: bytes) -> bytes:
 
 
 def encode(token: Token) -> str:
-    values = [token.number, int(token.dedupe), *token[2:]]
+    # Only a later round needs version 2, so every release reads an ordinary sheet.
+    version, rest = (2, token[2:]) if token.round else (1, token[2:-1])
+    values = [token.number, int(token.dedupe), *rest]
     data = json.dumps(values, separators=(",", ":"), default=_plain).encode()
-    return f"lk{VERSION}-" + base64.b32encode(data + _checksum(data)).decode().rstrip("=").lower()
+    return f"lk{version}-" + base64.b32encode(data + _checksum(data)).decode().rstrip("=").lower()
+
+
+def _check_version(version: str, name: str) -> None:
+    if int(version) > VERSION:
+        raise FileFormatError(
+            f"{name} is a review sheet of version {version}, but this release reads up to "
+            f"version {VERSION}. Upgrade linkagekit."
+        )
 
 
 def decode(text: str, name: str) -> Token | None:
@@ -68,18 +88,22 @@ def decode(text: str, name: str) -> Token | None:
     found = _TOKEN.fullmatch(text.strip().lstrip("'").lower())
     if found is None:
         return None
-    if int(found[1]) > VERSION:
-        raise FileFormatError(
-            f"{name} is a review sheet of version {found[1]}, but this release reads up to "
-            f"version {VERSION}. Upgrade linkagekit."
-        )
+    _check_version(found[1], name)
     try:
         data = base64.b32decode(found[2].upper() + "=" * (-len(found[2]) % 8))
         if _checksum(data[:-4]) != data[-4:]:
             return None
         values: list[Any] = json.loads(data[:-4], object_hook=_typed)
-        number, dedupe, left, right, reason = values
+        number, dedupe, left, right, reason, round = values if int(found[1]) > 1 else [*values, 0]
         hash((left, right))
-        return Token(int(number), bool(dedupe), left, right, str(reason))
+        return Token(int(number), bool(dedupe), left, right, str(reason), int(round))
     except (ValueError, TypeError, KeyError, OverflowError, RecursionError):
         return None
+
+
+def decode_stamp(text: str, name: str) -> Stamp | None:
+    found = _STAMP.fullmatch(text.strip().lstrip("'").lower())
+    if found is None:
+        return None
+    _check_version(found[1], name)
+    return Stamp(int(found[2]), found[3], int(found[4]))

@@ -1,0 +1,93 @@
+// What the reviewer can do.
+function go(at, { answered = null, undone = false } = {}) {
+  if (at === null || !total) return;
+  Object.assign(view, { at, answered, undone, member: 0 });
+  store.change([], (state) => (state.at = at));
+  notify("");
+  $("scroller").scrollTop = 0;
+  draw();
+}
+
+function answer(given, places = [view.at]) {
+  if (!total) return;
+  if (!given) return notify("First give the records that don't belong another group, or Alone. Then press Split.");
+  store.answer(places, given);
+  const next = seek(view.filter === "all" ? "unanswered" : view.filter, 1, true);
+  go(next ?? view.at, { answered: places });
+  if (next === null && view.filter !== "all") notify(`No other ${ITEM} is under “${FILTERS[view.filter][0]}”.`, button("", () => setFilter("all"), "Show all"));
+  // It must be plain that a second answer in a row was recorded, even if it reads the same.
+  $("recorded").animate({ opacity: [0.1, 1] }, 300);
+}
+
+function undo() {
+  const places = store.undo();
+  if (places.length) go(places[0], { undone: true });
+}
+
+function setFilter(filter) {
+  view.filter = filter;
+  const first = data.items.findIndex((_, at) => FILTERS[filter][1](at));
+  go(FILTERS[filter][1](view.at) || first < 0 ? view.at : first);
+  if (first < 0) notify(`No ${ITEM} is under “${FILTERS[filter][0]}”.`);
+}
+
+function jump(text) {
+  const at = data.numbers.indexOf(Number(text.replace(/[\s,]/g, "")));
+  if (at >= 0) go(at);
+  else notify(`This page has no ${ITEM} no. ${text}. Its first is ${data.numbers[0]} and its last ${data.numbers.at(-1)}.`);
+}
+
+function save() {
+  const name = download();
+  draw();
+  notify(`Asked the browser to download ${name}. Check that it is among your downloads; if not, allow downloads and save again.`);
+}
+
+async function load(file) {
+  let read;
+  try {
+    read = readDecisions(new Uint8Array(await file.arrayBuffer()));
+  } catch (error) {
+    return notify(`Nothing was loaded from ${file.name}. ${error instanceof Refusal ? error.message : "It can't be read."}`);
+  }
+  const stranger = strangerIn(read.found);
+  const finish = (mine) => {
+    $("whose").close();
+    const { taken, kept } = mergeDecisions(read.found, stranger, mine);
+    const first = data.items.findIndex((_, at) => !store.label(at));
+    view.filter = "all";
+    go(first < 0 ? view.at : first);
+    const report = [
+      `Loaded ${count(taken, "new answer")} from ${file.name}.`,
+      kept && `On ${count(kept, ITEM)}, the answer that was already here is later or another person's, and was kept.`,
+      read.foreign && `Left out ${count(read.foreign, "answer")} on ${ITEM}s that are not on this page.`,
+    ];
+    notify(report.filter(Boolean).join(" "));
+    (stranger && !store.me().name ? $("reviewer") : $("scroller")).focus();
+  };
+  if (!stranger) return finish(false);
+  $("whose-name").textContent = stranger.name ? `The last answers in this file are by ${stranger.name}.` : "This file is not signed.";
+  $("mine").onclick = () => finish(true);
+  $("theirs").onclick = () => finish(false);
+  $("whose").showModal();
+}
+
+// A new name corrects the old one, unless the reviewer says that somebody else has sat down.
+function offerHandOver(before) {
+  const { name } = store.me();
+  const own = store.entries.filter((entry) => entry?.answer && entry.by === store.state.me).length;
+  if (!own || !before.trim() || before.trim() === name.trim()) return;
+  const handOver = () => {
+    store.rename(before);
+    store.change([], (state) => Object.assign(state, { me: store.person(name), history: [] }));
+    go(view.at);
+  };
+  notify(`The ${count(own, "answer")} by ${before} will carry the new name.`, button("", handOver, `No, I am taking over from ${before}`));
+}
+
+function reset() {
+  if (!confirm("Erase every answer and note on this page? Files you have saved are kept.")) return;
+  store.erase();
+  view.filter = "all";
+  go(0);
+}

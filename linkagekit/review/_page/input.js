@@ -1,0 +1,129 @@
+// Keys, clicks and typing. One deliberate action gives one answer.
+const ACTIONS = {
+  match: () => answer("match"),
+  "non-match": () => answer(CLUSTERS && total ? splitAnswer() : "non-match"),
+  unsure: () => answer("unsure"),
+  previous: () => go(seek(view.filter, -1)),
+  next: () => go(seek(view.filter, 1)),
+  undo,
+  save,
+  reset,
+  load: () => $("file").click(),
+  "open-list": openList,
+  "close-list": () => $("list").close(),
+  earlier: () => drawList(listing.start - LISTED),
+  later: () => drawList(listing.start + LISTED),
+  "open-help": () => $("help").showModal(),
+  "close-help": () => $("help").close(),
+  cancel: () => $("whose").close(),
+  apart: () => regroup(data.items[view.at].map(() => ALONE)),
+};
+for (const [id, action] of Object.entries(ACTIONS)) $(id)?.addEventListener("click", action);
+
+const KEYS = {
+  m: ACTIONS.match,
+  n: ACTIONS["non-match"],
+  u: ACTIONS.unsure,
+  z: undo,
+  s: save,
+  l: openList,
+  h: ACTIONS["open-help"],
+  g: () => $("jump").focus(),
+  c: (event) => $(view.answered && !event.shiftKey ? "last-note" : "note").focus(),
+  arrowleft: ACTIONS.previous,
+  arrowright: ACTIONS.next,
+};
+if (CLUSTERS && total) {
+  for (const group of Array(10).keys()) KEYS[group] = () => setGroup(view.member, group);
+  KEYS["?"] = () => setGroup(view.member, UNSURE);
+  KEYS.arrowup = () => selectMember(-1);
+  KEYS.arrowdown = () => selectMember(1);
+}
+
+let pointer = ""; // "mouse", "touch" or "pen", unless a key was used last
+let heldKey = null; // the shortcut that was pressed last, which must not go on to type
+addEventListener("keydown", (event) => {
+  let key = event.key?.toLowerCase() ?? "";
+  // On a keyboard without Latin letters, go by the key's place.
+  if (/^[^\x00-\x7f]$/.test(key)) key = event.code.replace(/Key|Digit/, "").toLowerCase();
+  const command = event.ctrlKey || event.metaKey;
+  const { tagName } = event.target;
+  pointer = "";
+  const presses = key === "enter" || (key === " " && tagName === "BUTTON");
+  if (!event.repeat) heldKey = null;
+  else if (presses || key === heldKey) return event.preventDefault();
+  if (document.querySelector("dialog[open]")) return;
+  if ((tagName === "INPUT" || tagName === "SELECT") && !(command && key === "s")) {
+    if (event.isComposing || (key !== "enter" && key !== "escape")) return;
+    if (event.target.id === "jump" && key === "enter" && event.target.value.trim()) jump(event.target.value);
+    return $("scroller").focus();
+  }
+  if (event.altKey || (command && key !== "s" && key !== "z") || !Object.hasOwn(KEYS, key)) return;
+  event.preventDefault();
+  if (!key.startsWith("arrow")) heldKey = key;
+  if (!event.repeat || !heldKey) KEYS[key](event);
+});
+
+// The second click of a double-click, or tap of a double tap, would land on a pair nobody has seen.
+const DOUBLE_TAP = 350; // milliseconds
+const REPEATABLE = "#previous, #next, #earlier, #later, .groups button";
+let lastTap = -Infinity;
+addEventListener("pointerdown", (event) => (pointer = event.pointerType), true);
+addEventListener(
+  "click",
+  (event) => {
+    const pressed = event.target.closest("button");
+    if (!pressed || !event.detail) return; // a key pressed it
+    // A button that kept the focus would be pressed again by Space or Enter.
+    if (!pressed.closest("dialog")) $("scroller").focus({ preventScroll: true });
+    const again = event.detail > 1 || (pointer !== "mouse" && event.timeStamp - lastTap < DOUBLE_TAP);
+    lastTap = event.timeStamp;
+    if (again && !pressed.matches(REPEATABLE)) event.stopPropagation();
+  },
+  true,
+);
+
+let nameBefore = "";
+$("reviewer").onfocus = () => (nameBefore = store.me().name);
+$("reviewer").oninput = (event) => {
+  store.rename(event.target.value);
+  draw();
+  offerHandOver(nameBefore);
+};
+for (const [id, place] of [["note", () => view.at], ["last-note", () => view.answered[0]]])
+  $(id).oninput = (event) => {
+    store.note(place(), event.target.value);
+    draw();
+  };
+$("jump").onblur = (event) => (event.target.value = "");
+$("filter").onchange = (event) => {
+  setFilter(event.target.value);
+  if (pointer) $("scroller").focus();
+};
+$("list-filter").onchange = (event) => {
+  setFilter(event.target.value);
+  findListed();
+};
+$("search").oninput = findListed;
+$("search").onkeydown = (event) => {
+  if (event.key !== "Enter" || event.isComposing || event.repeat) return;
+  event.preventDefault();
+  $("rows").firstChild?.click();
+};
+$("file").onchange = (event) => {
+  const [file] = event.target.files;
+  if (file) load(file).finally(() => (event.target.value = ""));
+};
+$("scroller").onscroll = drawMore;
+addEventListener("resize", drawMore);
+addEventListener("storage", () => {
+  store.refresh();
+  draw();
+});
+addEventListener("beforeunload", (event) => {
+  if (store.failed && store.entries.some(Boolean)) event.preventDefault();
+});
+
+store.change([], () => {}); // finds out now, not after an hour's work, if nothing can be kept
+draw();
+$("scroller").focus();

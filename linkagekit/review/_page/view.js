@@ -1,0 +1,81 @@
+// Where the reviewer is, and drawing all that surrounds the pair or the cluster.
+// `answered` holds the places of the last answer, for as long as nothing else has been done.
+const view = { at: Math.min(store.state.at, Math.max(total - 1, 0)), filter: "all", member: 0, answered: null, undone: false };
+
+const REASONS = {
+  band: "Here because the computer could not decide.",
+  sample: "Drawn at random, to measure the computer's accuracy.",
+  active: "Here because your answer teaches the computer.",
+};
+const PROBABILITIES = data.about.score?.every((score) => score >= 0 && score <= 1);
+
+function facts(at) {
+  const [score, reason] = ["score", "reason"].map((name) => data.about[name]?.[at]);
+  const scale = PROBABILITIES ? "from 0 (different) to 1 (the same)" : "where higher is more alike";
+  return [
+    reason && (Object.hasOwn(REASONS, reason) ? REASONS[reason] : `Chosen for: ${reason}.`),
+    score && `Computer's score: ${+score}, ${scale}.`,
+  ].filter(Boolean);
+}
+
+// Leaves a box alone if it is right, so that the caret stays where it is.
+function fill(box, text) {
+  if (box.value !== text) box.value = text;
+}
+
+function drawItem() {
+  const { at } = view;
+  const [entry, label] = [store.entries[at], store.label(at)];
+  const other = label && entry.by !== store.state.me ? ` (${store.state.people[entry.by].name || "another reviewer"})` : "";
+  $("position").textContent = `${capital(ITEM)} no. ${data.numbers[at]}`;
+  Object.assign($("answer"), { textContent: (WORDS[label] ?? "") + other, className: "chip " + label });
+  $("about").textContent = facts(at).join(" ");
+  const earlier = data.about["earlier answers"]?.[at];
+  $("dispute").textContent = earlier ? `Reviewers disagreed, and your answer settles it. ${earlier}.` : "";
+  fill($("note"), entry?.note ?? "");
+  $("note").placeholder = `Note on this ${ITEM} (${view.answered ? "Shift+C" : "C"})`;
+  for (const each of LABELS) $(each).setAttribute("aria-pressed", each === label);
+  $("undo").disabled = !store.state.history.length;
+  $("previous").disabled = seek(view.filter, -1) === null;
+  $("next").disabled = seek(view.filter, 1) === null;
+  if (CLUSTERS) drawCluster();
+  else drawPair();
+}
+
+function drawReceipt() {
+  const [at, ...others] = view.answered ?? [];
+  $("last-note").hidden = !view.answered;
+  if (view.undone) return $("recorded").replaceChildren(`Took back the answer on no. ${data.numbers[view.at]}`);
+  if (!view.answered) return $("recorded").replaceChildren(store.state.drafts[view.at] && splitAnswer() ? "Press Split to record these groups" : "");
+  const more = others.length ? ` and ${others.length} more` : "";
+  $("recorded").replaceChildren(`No. ${data.numbers[at]}${more}: `, chip(store.label(at)));
+  $("last-note").placeholder = `Note on no. ${data.numbers[at]} (C)`;
+  fill($("last-note"), store.entries[at]?.note ?? "");
+}
+
+function drawMore() {
+  const last = (CLUSTERS ? $("members") : $("fields")).getBoundingClientRect();
+  $("more").hidden = last.bottom <= $("scroller").getBoundingClientRect().bottom + 8;
+}
+
+function draw() {
+  const counts = tally();
+  const answered = total - counts.unanswered;
+  const { changed, downloaded } = store.state;
+  const when = new Date(downloaded).toLocaleString([], { dateStyle: "short", timeStyle: "short" });
+  Object.assign($("progress"), { max: total || 1, value: answered });
+  $("count").textContent = `${answered.toLocaleString("en")} of ${total.toLocaleString("en")} answered`;
+  $("saved").textContent = changed ? "· not yet in a file" : downloaded ? `· download requested ${when}` : "";
+  fill($("reviewer"), store.me().name);
+  drawFilter($("filter"), counts);
+  $("no-storage").hidden = !store.failed;
+  $("done").hidden = answered < total;
+  $("done").textContent = total
+    ? `Every ${ITEM} has an answer. Save your decisions and send the file back.`
+    : `There are no ${ITEM}s to review.`;
+  $("main").hidden = $("bar").hidden = $("tools").hidden = !total;
+  if (!total) return;
+  drawItem();
+  drawReceipt();
+  drawMore();
+}
