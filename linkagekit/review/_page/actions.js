@@ -63,7 +63,7 @@ async function load(file) {
       read.foreign && `Left out ${count(read.foreign, "answer")} on ${ITEM}s that are not on this page.`,
     ];
     notify(report.filter(Boolean).join(" "));
-    (stranger && !store.me().name ? $("reviewer") : $("scroller")).focus();
+    (stranger && !mine && !store.me().name ? $("reviewer") : $("scroller")).focus();
   };
   if (!stranger) return finish(false);
   $("whose-name").textContent = stranger.name ? `The last answers in this file are by ${stranger.name}.` : "This file is not signed.";

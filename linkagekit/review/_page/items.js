@@ -54,7 +54,7 @@ function eachItem(visit) {
 const itemsWith = data.records.map(() => []);
 data.items.forEach((records, at) => new Set(records).forEach((record) => itemsWith[record].push(at)));
 
-// The record that a pair shares with the most of its neighbours, and that run of pairs.
+// The record that a pair shares with its neighbours, the first if both are shared, and that run of pairs.
 function runAround(at) {
   const runs = data.items[at].map((record) => {
     let [first, last] = [at, at];
@@ -62,5 +62,5 @@ function runAround(at) {
     while (data.items[last + 1]?.includes(record)) last++;
     return { record, first, length: last - first + 1 };
   });
-  return runs[1].length > runs[0].length ? runs[1] : runs[0];
+  return runs[0].length === 1 && runs[1].length > 1 ? runs[1] : runs[0];
 }

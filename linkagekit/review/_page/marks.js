@@ -134,7 +134,7 @@ const compare = (() => {
     const [ours, theirs] = [pattern(a), pattern(b)];
     if (ours.length < 2 || ours.length !== theirs.length || ours.some((size, k) => size !== theirs[k])) return false;
     a.words.forEach((word, k) => {
-      const shared = sharedLetters(spell(a, word.letters), spell(b, b.words[k].letters));
+      const shared = inPlace(spell(a, word.letters), spell(b, b.words[k].letters));
       if (2 * shared.length >= word.letters.length) join(links, [word], [b.words[k]], { shared });
     });
     return true;

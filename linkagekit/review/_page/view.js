@@ -2,18 +2,14 @@
 // `answered` holds the places of the last answer, for as long as nothing else has been done.
 const view = { at: Math.min(store.state.at, Math.max(total - 1, 0)), filter: "all", member: 0, answered: null, undone: false };
 
-const REASONS = {
-  band: "Here because the computer could not decide.",
-  sample: "Drawn at random, to measure the computer's accuracy.",
-  active: "Here because your answer teaches the computer.",
-};
+const REASONS = new Map(data.reasons);
 const PROBABILITIES = data.about.score?.every((score) => score >= 0 && score <= 1);
 
 function facts(at) {
   const [score, reason] = ["score", "reason"].map((name) => data.about[name]?.[at]);
   const scale = PROBABILITIES ? "from 0 (different) to 1 (the same)" : "where higher is more alike";
   return [
-    reason && (Object.hasOwn(REASONS, reason) ? REASONS[reason] : `Chosen for: ${reason}.`),
+    reason && REASONS.get(reason),
     score && `Computer's score: ${+score}, ${scale}.`,
   ].filter(Boolean);
 }

@@ -11,6 +11,12 @@ from linkagekit.review._page import version_1
 from linkagekit.review._sheets.returned import BLANKS, MEANINGS
 from linkagekit.review._sheets.writing import SIDES, Sheet, printable
 
+_REASONS = {
+    "band": "Here because the computer could not decide.",
+    "sample": "Drawn at random, to measure the computer's accuracy.",
+    "active": "Here because your answer teaches the computer.",
+}
+
 
 class Page(NamedTuple):
     """What a page asks about. An item is a pair or a cluster."""
@@ -34,6 +40,10 @@ def write_page(page: Page, path: PathLike, earlier_key: str = "") -> None:
         "digest": hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:24],
         "earlierKey": earlier_key,
         "name": printable(Path(path).stem),
+        "reasons": [
+            [reason, _REASONS.get(reason, f"Chosen for: {reason}.")]
+            for reason in dict.fromkeys(page.about.get("reason", []))
+        ],
         "spellings": MEANINGS | dict.fromkeys(BLANKS, ""),
     }
     write_text(path, render("review._page", "page.html", data=data))
