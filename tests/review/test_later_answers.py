@@ -113,7 +113,8 @@ def test_earlier_answers_can_be_hidden(review, fill, tmp_path):
 
 def test_no_conflicts_and_the_wrong_decisions(review, fill, tmp_path):
     decisions = read_decisions(fill(review, "m"))
-    assert len(none := review.conflicts(decisions)) == 0
+    none = review.conflicts(decisions)
+    assert len(none) == 0
     none.write(tmp_path / "none.html")
     with pytest.raises(InputError, match="None of these decisions"):
         review[2:].conflicts(decisions)

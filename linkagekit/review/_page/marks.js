@@ -5,8 +5,9 @@ const compare = (() => {
   const DIGITS = /^\p{N}+$/u;
   // The share of letters that two words have in common. Under ALIKE it is chance, and under
   // CLEARLY_ALIKE it may be, unless the values are short or the words follow or lead equal ones.
-  const ALIKE = 0.6;
+  const ALIKE = 2 / 3;
   const CLEARLY_ALIKE = 0.8;
+  const PART = 4; // letters, from which it is no chance that one word lies inside another
   const SHORT = 4; // words; also the most that may be written as one
   const EFFORT = 40000; // pairs of letters or of words; past it, marks are coarser but quick
   const DATE_ORDERS = [[2, 0, 1], [2, 1, 0], [1, 2, 0]];
@@ -115,12 +116,13 @@ const compare = (() => {
         const sizes = [x.text.length, y.text.length];
         const least = near && !turned ? ALIKE : CLEARLY_ALIKE;
         const single = x.words.length + y.words.length === 2;
-        const begins = ours.text.startsWith(theirs.text) || theirs.text.startsWith(ours.text);
-        const initial = near && single && begins && !DIGITS.test(ours.text);
+        const [inner, outer] = sizes[0] <= sizes[1] ? [ours.text, theirs.text] : [theirs.text, ours.text];
+        const inside = Math.min(...sizes) >= PART ? outer.includes(inner) : outer.startsWith(inner) && !DIGITS.test(inner);
+        const part = near && single && inside;
         const share = (count) => (2 * count) / (sizes[0] + sizes[1]);
-        if (!initial && (share(Math.min(...sizes)) < least || (turned && sizes[0] !== sizes[1]))) continue;
+        if (!part && (share(Math.min(...sizes)) < least || (turned && sizes[0] !== sizes[1]))) continue;
         const score = share((turned ? inPlace : common)(x.text, y.text).length);
-        if (initial || score >= least) options.push({ x, y, score, turned });
+        if (part || score >= least) options.push({ x, y, score, turned });
       }
     options.sort((p, q) => q.score - p.score || !!p.turned - !!q.turned);
     for (const { x, y, turned } of options)
@@ -185,6 +187,16 @@ const compare = (() => {
     });
   }
 
+  // 1/11 and 11/1 have the same digits, but are other numbers.
+  function cutElsewhere(a, b) {
+    const cuts = ({ words }) => {
+      let letters = 0;
+      return words.map((word) => (letters += word.letters.length)).filter((_, k) => DIGITS.test(words[k].text));
+    };
+    const [ours, theirs] = [new Set(cuts(a)), new Set(cuts(b))];
+    return [...ours].some((cut) => !theirs.has(cut)) && [...theirs].some((cut) => !ours.has(cut));
+  }
+
   function pieces({ shown, marks }) {
     const cut = [];
     shown.forEach((letter, at) => {
@@ -204,7 +216,7 @@ const compare = (() => {
     if (!a.shown.length || !b.shown.length) return "missing";
     if (a.folded.join("") === b.folded.join("")) return "same";
     const [ours, theirs] = [a, b].map((value) => spell(value, lettersOf(value.words)));
-    if (ours.length === theirs.length && ours.every((letter, k) => letter === theirs[k])) {
+    if (ours.length === theirs.length && ours.every((letter, k) => letter === theirs[k]) && !cutElsewhere(a, b)) {
       markPunctuation(a, b);
       return ours.length ? "punctuation" : "differs";
     }

@@ -29,7 +29,7 @@ function drawItem() {
   const earlier = data.about["earlier answers"]?.[at];
   $("dispute").textContent = earlier ? `Reviewers disagreed, and your answer settles it. ${earlier}.` : "";
   fill($("note"), entry?.note ?? "");
-  $("note").placeholder = `Note on this ${ITEM} (${view.answered ? "Shift+C" : "C"})`;
+  $("note").placeholder = `Note on no. ${data.numbers[at]}, above (${view.answered ? "Shift+C" : "C"})`;
   for (const each of LABELS) $(each).setAttribute("aria-pressed", each === label);
   $("undo").disabled = !store.state.history.length;
   $("previous").disabled = seek(view.filter, -1) === null;

@@ -33,9 +33,10 @@ def _files(paths: Any) -> list[tuple[str, str]]:
 
 def _signed(rows: list[Row], unsigned: str) -> Iterator[tuple[Row, str]]:
     """Give each row the name that its own file suggests, or else ``unsigned``."""
-    names = {row.reviewer for row in rows} - {""}
+    stamped = [row for row in rows if row.stamp.session]
+    names = {row.reviewer for row in stamped or rows} - {""}
     # People sign a sheet once, not on every row; but a page's file may hold several people's work.
-    alone = len({row.stamp.session for row in rows} - {""}) <= 1
+    alone = len({row.stamp.session for row in stamped}) <= 1
     default = names.pop() if len(names) == 1 and alone else unsigned
     return ((row, row.reviewer or default) for row in rows)
 

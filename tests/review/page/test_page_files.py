@@ -1,6 +1,7 @@
 """Saving and loading, and the answers that come back from pairs and clusters."""
 
 import itertools
+import random
 from pathlib import Path
 
 import pandas as pd
@@ -28,6 +29,39 @@ def test_later_answers_and_names_replace_earlier_ones(show, numbered, names):
         assert decisions.pending.tolist() == [(3, 3), (4, 4)]
         [reviewer] = set(decisions.answers["reviewer"])
         assert reviewer == names[1] or not names[1]
+
+
+@pytest.mark.filterwarnings("ignore:.*holds no decisions")
+def test_random_work_against_a_plain_record_of_it(show, numbered, tmp_path):
+    clerk, rng = show(numbered(12)), random.Random(0)
+    meanings = {"m": "match", "n": "non-match", "u": "unsure"}
+    answers, history, files = {}, [], []
+    for save in range(8):
+        steps = [[rng.randrange(12), rng.choice("mnuzzc")] for _ in range(15)]
+        for at, key in steps:
+            if key in meanings:
+                history.append(answers)
+                answers = answers | {(at + 1, at + 1): meanings[key]}
+            elif key == "z" and history:
+                answers = history.pop()
+        text = clerk.page.evaluate(
+            """([steps, name]) => {
+            for (const [at, key] of steps) {
+                go(at);
+                key === "c" ? store.note(at, name) : KEYS[key]();
+            }
+            store.rename(name);
+            return decisionsAsCsv();
+        }""",
+            [steps, f"name {save}"],
+        )
+        files.append(tmp_path / f"{save}.csv")
+        files[-1].write_bytes(text.encode())
+        decisions = read_decisions(rng.sample(files, len(files)))
+        assert decisions.labels.to_dict() == answers
+        assert set(decisions.answers["reviewer"]) <= {f"name {save}"}
+        if save % 3 == 2:
+            clerk.page.reload()
 
 
 def test_a_new_reviewer_at_the_same_browser(show, numbered):

@@ -64,7 +64,8 @@ def test_no_word_is_broken_or_cut_off_at_400_pixels(show):
         page = show(review, device=NARROW).page
         words = page.evaluate(
             """() => {
-            const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT), found = [];
+            const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
+            const found = [];
             while (texts.nextNode())
                 for (const word of texts.currentNode.data.matchAll(/\\w+/g)) {
                     if (!texts.currentNode.parentNode.checkVisibility()) break;

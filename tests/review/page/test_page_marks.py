@@ -49,6 +49,8 @@ EXAMPLES = [
     ("O[']Brien", "OBrien", "punctuation"),
     ("[-]5", "5", "punctuation"),
     ("1[.]5", "15", "punctuation"),
+    ("<1>/11/1980", "11/<1>/1980", "other order"),
+    ("[Episcopal] Hospital", "[Medical] Hospital", "differs"),
     ("[+]", "[-]", "differs"),
     ("王[小]明", "王[晓]明", "differs"),
     ("[रा]म", "रम", "differs"),
@@ -97,8 +99,9 @@ def test_words_in_any_order_never_differ(compare, words, data):
 def test_letters_of_similar_words_against_rapidfuzz(compare, pairs):
     for (left, right), found in zip(pairs, compare(pairs), strict=True):
         shared, kept = LCSseq.similarity(left, right), len(unmarked(found["sides"][0]))
-        begins = left.startswith(right) or right.startswith(left)
-        if begins or 2 * shared / (len(left) + len(right)) >= 0.6:
+        inner, outer = sorted([left, right], key=len)
+        inside = inner in outer if len(inner) >= 4 else outer.startswith(inner)
+        if inside or 3 * shared >= len(left) + len(right):
             assert kept == shared or (len(left) == len(right) and kept == shared - 1)
         else:
             assert kept == 0
