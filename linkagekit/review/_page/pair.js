@@ -32,7 +32,7 @@ function rivalsOf(record, side) {
   const open = all.filter((at) => !store.label(at));
   if (shown.length < all.length) parts.push(element("p", "hint", `And ${count(all.length - shown.length, "other")}.`));
   else if (open.length > 1)
-    parts.push(button("rest", () => answer("non-match", open), `Answer non-match to this record's ${open.length} unanswered pairs`));
+    parts.push(button("rest", () => answer("non-match", open), `Answer non-match to all that are left: nos. ${open.map((at) => data.numbers[at]).join(", ")}`));
   return parts;
 }
 
