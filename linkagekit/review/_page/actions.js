@@ -15,8 +15,8 @@ function answer(given, places = [view.at]) {
   const next = seek(view.filter === "all" ? "unanswered" : view.filter, 1, true);
   go(next ?? view.at, { answered: places });
   if (next === null && view.filter !== "all") notify(`No other ${ITEM} is under “${FILTERS[view.filter][0]}”.`, button("", () => setFilter("all"), "Show all"));
-  // It must be plain that a second answer in a row was recorded, even if it reads the same.
-  $("recorded").animate({ opacity: [0.1, 1] }, 300);
+  // The blink shows that an answer was recorded, even if it reads much like the last.
+  if (!matchMedia("(prefers-reduced-motion)").matches) $("recorded").animate({ opacity: [0.1, 1] }, 300);
 }
 
 function undo() {

@@ -9,16 +9,18 @@ import pytest
 
 from linkagekit.review import ReviewSet
 
+WIDE = 1000, 700
+
 
 # Not for the session, as Playwright's running event loop would get in the way of other tests.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def browser():
     with pytest.importorskip("playwright.sync_api").sync_playwright() as driver:
         path = shutil.which("chromium")
         if path is None and not os.path.exists(driver.chromium.executable_path):
             pytest.skip("there is no Chromium; run: playwright install chromium")
         quiet = ["--disable-background-networking", "--disable-component-update", "--disable-sync"]
-        browser = driver.chromium.launch(executable_path=path, args=quiet)
+        browser = driver.chromium.launch(executable_path=path, args=[*quiet, "--disable-gpu"])
         yield browser
         browser.close()
 
@@ -63,7 +65,7 @@ class Clerk:
         return self.text("#message")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def contexts(browser):
     """Keeps each browser profile and its first tab, as opening them takes longer than a test."""
     return {}
@@ -79,21 +81,27 @@ def show(browser, contexts, tmp_path):
         made.mkdir()
         return made
 
-    def show(review, name="review.html", *, computer=0, script="", device=None, **options):
+    def show(review, name="review.html", *, computer=0, script="", size=WIDE, **options):
         if isinstance(review, bytes):
             (tmp_path / name).write_bytes(review)
         else:
             review.write(tmp_path / name, **options)
-        key = computer, str(device)
-        if key not in contexts:
-            contexts[key] = browser.new_context(offline=True, **device or {})
-            contexts[key].new_page()
-        page = contexts[key].new_page() if key in used or script else contexts[key].pages[0]
-        used.setdefault(key, []).append(page)
+        if computer not in contexts:
+            contexts[computer] = browser.new_context(
+                offline=True, reduced_motion="reduce", accept_downloads=computer != "locked"
+            )
+            contexts[computer].new_page()
+        page = (
+            contexts[computer].new_page()
+            if computer in used or script
+            else contexts[computer].pages[0]
+        )
+        used.setdefault(computer, []).append(page)
         page.on("pageerror", failed)
         page.on("request", asked)
         if script:
             page.add_init_script(script)
+        page.set_viewport_size({"width": size[0], "height": size[1]})
         page.goto((tmp_path / name).as_uri())
         return Clerk(page, folder)
 
@@ -105,13 +113,13 @@ def show(browser, contexts, tmp_path):
             faults.append(request.url)
 
     yield show
-    for key, pages in used.items():
+    for computer, pages in used.items():
         for page in reversed(pages):
             page.remove_listener("pageerror", failed)
             page.remove_listener("request", asked)
             if page is pages[0]:
                 page.evaluate("localStorage.clear()")
-            if page is not contexts[key].pages[0]:
+            if page is not contexts[computer].pages[0]:
                 page.close()
     assert not faults
 

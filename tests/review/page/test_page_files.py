@@ -78,7 +78,7 @@ def test_a_new_reviewer_at_the_same_browser(show, numbered):
 
 
 def test_a_refused_download_is_not_called_saved(show, review):
-    clerk = show(review, device={"accept_downloads": False})
+    clerk = show(review, computer="locked")
     clerk.press("m")
     assert "not yet in a file" in clerk.text("#saved")
     with clerk.page.expect_download() as download:

@@ -7,7 +7,7 @@ import pytest
 from linkagekit.review import ClusterSet, ReviewSet, read_decisions
 
 expect = pytest.importorskip("playwright.sync_api").expect
-NARROW = {"viewport": {"width": 400, "height": 700}}
+NARROW = 400, 700
 ADDRESS = "1499 Northumberland Avenue, Llanfairfechan, Massachusetts 02146"
 
 
@@ -34,10 +34,10 @@ def test_filter_list_and_jump(show, numbered):
     assert "no pair no. 0" in clerk.text("#message")
 
 
-@pytest.mark.parametrize("device", [None, NARROW], ids=["wide", "narrow"])
-def test_buttons_stay_put_and_each_pair_starts_at_the_top(show, numbered, device):
+@pytest.mark.parametrize("size", [(1000, 700), NARROW], ids=["wide", "narrow"])
+def test_buttons_stay_put_and_each_pair_starts_at_the_top(show, numbered, size):
     columns = {f"field {k}": ["a", ADDRESS * 2, ADDRESS] for k in range(8)}
-    clerk = show(numbered(3, **columns), device=device)
+    clerk = show(numbered(3, **columns), size=size)
     boxes = (
         "[...document.querySelectorAll('nav button')].map(b => b.getBoundingClientRect().toJSON())"
     )
@@ -61,7 +61,7 @@ def test_no_word_is_broken_or_cut_off_at_400_pixels(show):
         ReviewSet(scores, table, columns=table.columns, pairs={"band": scores}),
         ClusterSet(pd.Series(0, table.index), table, columns=table.columns),
     ):
-        page = show(review, device=NARROW).page
+        page = show(review, size=NARROW).page
         words = page.evaluate(
             """() => {
             const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);

@@ -16,7 +16,8 @@ def compare(browser):
     page.add_script_tag(
         content=files("linkagekit.review._page").joinpath("marks.js").read_text("utf-8")
     )
-    return lambda pairs: page.evaluate("all => all.map((both) => compare(...both))", pairs)
+    yield lambda pairs: page.evaluate("all => all.map((both) => compare(...both))", pairs)
+    page.close()
 
 
 def drawn(pieces):
