@@ -5,7 +5,7 @@ function fieldRow([name, otherName], left, right) {
   const { verdict, sides } = compare(left, right);
   const heading = element("th", "", name, otherName ? element("small", "", otherName) : "");
   const cells = sides.map((pieces) => element("td", "value", marked(pieces)));
-  const row = element("tr", left || right ? "" : "empty", heading, ...cells, element("td", "verdict", verdict));
+  const row = element("tr", "", heading, ...cells, element("td", "verdict", verdict));
   Object.assign(heading, { scope: "row", title: otherName && `In the right record: ${otherName}` });
   row.dataset.verdict = verdict;
   return row;
@@ -47,6 +47,9 @@ function drawPair() {
   $("left").textContent = recordName(records[0], sides[0]);
   $("right").textContent = recordName(records[1], sides[1]);
   const [left, right] = records.map((record) => data.records[record]);
-  $("fields").replaceChildren(...data.fields.map((field, k) => fieldRow(field, left[k], right[k])));
+  const filled = [...data.fields.keys()].filter((k) => left[k] || right[k]);
+  const empty = data.fields.filter((_, k) => !filled.includes(k)).map(([name]) => name);
+  $("fields").replaceChildren(...filled.map((k) => fieldRow(data.fields[k], left[k], right[k])));
+  $("empty").textContent = empty.length ? `Empty in both: ${empty.join(", ")}.` : "";
   $("rival-list").replaceChildren(...records.flatMap((record, side) => rivalsOf(record, sides[side])));
 }

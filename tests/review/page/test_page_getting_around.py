@@ -107,9 +107,9 @@ def test_key_hints_have_the_contrast_of_wcag_aa(show, review, scheme):
 
 
 def test_score_reason_and_aligned_columns_in_plain_words(show):
-    left = pd.DataFrame({"Patient": ["LEE, ANN"]})
+    left = pd.DataFrame({"Patient": ["LEE, ANN"], "middle": [None]})
     right = pd.DataFrame({"first": ["Ann"], "middle": [None], "last": ["Lee"]})
-    columns = [("Patient", ["first", "middle", "last"])]
+    columns = [("Patient", ["first", "middle", "last"]), "middle"]
     for score, scale in [(0.62, "from 0 (different) to 1"), (7.5, "higher is more alike")]:
         scores = pd.Series({(0, 0): score})
         clerk = show(ReviewSet(scores, left, right, columns=columns, pairs={"band": scores}))
@@ -117,6 +117,7 @@ def test_score_reason_and_aligned_columns_in_plain_words(show):
         assert scale in clerk.text("#about")
     expect(clerk["#fields td"]).to_have_text(["LEE, ANN", "Ann Lee", "other order"])
     assert clerk.text("#fields small") == "first + middle + last"
+    assert clerk.text("#empty") == "Empty in both: middle."
 
 
 def test_a_record_with_its_candidates(show):
