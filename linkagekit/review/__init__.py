@@ -4,6 +4,7 @@ from linkagekit.review._accuracy import estimate_accuracy
 from linkagekit.review._band import Band, Guarantee
 from linkagekit.review._decisions import Decisions
 from linkagekit.review._read_decisions import read_decisions
+from linkagekit.review._records.sample import RecordSample
 from linkagekit.review._review_set import ReviewSet
 from linkagekit.review._sample import Sample, draw_sample
 from linkagekit.review._thresholds import fit_thresholds
@@ -13,6 +14,7 @@ __all__ = [
     "Band",
     "Decisions",
     "Guarantee",
+    "RecordSample",
     "ReviewSet",
     "Sample",
     "draw_sample",

@@ -81,7 +81,7 @@ def gather(scores: object, labels: Any, design: Sample | None, *, uniform: bool)
                 "each, or two Series, which are matched by index."
             )
         answers.index = column.index
-    places = _places(column.index, answers.index, "labels")
+    places = find_places(column.index, answers.index, "labels")
     rows = np.flatnonzero(places >= 0)
     if not len(rows):
         raise InputError(
@@ -113,7 +113,7 @@ def _designed(column: pd.Series, labels: object, design: Sample) -> Evidence:
     if not isinstance(design, Sample):
         raise InputError(f"design must be what draw_sample() returns, not {type(design).__name__}.")
     covered = column[column.to_numpy() > design.floor]
-    rows = _places(design.pairs, covered.index, "scores")
+    rows = find_places(design.pairs, covered.index, "scores")
     if (
         len(covered) != design.population
         or (rows < 0).any()
@@ -132,7 +132,7 @@ def _designed(column: pd.Series, labels: object, design: Sample) -> Evidence:
                 "each, in the order of design.pairs, or a Series on the pairs."
             )
         answers.index = design.pairs
-    places = _places(design.pairs, answers.index, "labels")
+    places = find_places(design.pairs, answers.index, "labels")
     if (places < 0).all():
         raise InputError(
             f"No sampled pair has a label, such as {design.pairs[:1].tolist()[0]!r}. Label "
@@ -163,7 +163,7 @@ def _answers(labels: Any) -> pd.Series:
     return pd.Series(answer_values(column, "labels"), column.index)
 
 
-def _places(wanted: pd.Index, known: pd.Index, name: str) -> Ints:
+def find_places(wanted: pd.Index, known: pd.Index, name: str) -> Ints:
     """Find each wanted pair among the known ones, or -1; within one table, in either order."""
     if wanted.equals(known):
         return np.arange(len(wanted))

@@ -1,0 +1,1 @@
+"""A sample of records, which can show the matches that a linker never scored."""

@@ -1,0 +1,187 @@
+"""A random draw of records, each with the candidates that a reviewer is to decide."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._intervals import check_confidence
+from linkagekit._pairs.ids import pair_keys
+from linkagekit._pairs.sets import keys_in
+from linkagekit._storage import PathLike, load_object, save_object
+from linkagekit._support import check_count, warn
+from linkagekit.errors import DataWarning, FileFormatError, InputError, UndefinedMeasureWarning
+from linkagekit.records import Tables
+from linkagekit.review._records.design import Design, search_depths
+from linkagekit.review._records.estimates import group_size, tabulate
+from linkagekit.review._records.partners import partners
+from linkagekit.review._records.search import search
+from linkagekit.review._review_set import ReviewSet
+
+_FORMAT, _VERSION = "record sample", 1
+
+
+class RecordSample:
+    """Records drawn at random, whose review estimates recall over all true pairs.
+
+    Each record is shown with its links, hidden among the best candidates of a search of the whole
+    table. The search uses no blocker and no score, so it can find matches that the linker never
+    saw. A match that both miss stays unseen, and makes recall look better: see :doc:`/guarantees`.
+
+    Parameters
+    ----------
+    result
+        What :func:`~linkagekit.linking.link` or :func:`~linkagekit.linking.dedupe` returned. Or,
+        from any linker, the linked pairs of two tables, or a Series with each record's cluster.
+    left, right : DataFrame
+        The whole tables; only ``left`` for de-duplication. The search reads every column, and
+        their headers need not agree.
+    size
+        The number of records to draw from ``left``. If there are fewer, all are drawn.
+    candidates
+        The number of pairs to show for a record. One with many links gets a multiple of it.
+    seed
+        With the same seed and tables, a larger sample begins with a smaller one. None draws
+        afresh each time.
+    progress
+        Whether a long search shows a progress bar.
+
+    Examples
+    --------
+    >>> people = pd.DataFrame({"name": ["Ann Lee", "Anne Lee", "Bo Diaz", "Diaz, Bo"]})
+    >>> sample = RecordSample(pd.Series([0, 0, 1, 2]), people)
+    >>> sample.review_set(people, columns=["name"]).pairs.tolist()
+    [(0, 1), (2, 3)]
+    >>> answers = pd.Series({(0, 1): "match", (2, 3): "match"})
+    >>> print(sample.estimate(answers).loc["recall", "estimate"])
+    0.5
+    """
+
+    def __init__(
+        self,
+        result: Any,
+        left: Any,
+        right: Any = None,
+        *,
+        size: int = 400,
+        candidates: int = 5,
+        seed: int | None = 0,
+        progress: bool = True,
+    ):
+        size, candidates = check_count(size, "size"), check_count(candidates, "candidates")
+        rng = np.random.default_rng(None if seed is None else check_count(seed, "seed", 0))
+        tables = Tables(left, right)
+        if not (len(tables.left) and len(tables.right)):
+            raise InputError("A table has no records, so there is nothing to draw or to search.")
+        rows = rng.permutation(len(tables.left))[:size]
+        own_i, own_j, links = partners(result, tables, rows)
+        i, j = search(tables, rows, search_depths(links[rows], candidates), progress)
+        other = ~keys_in(pair_keys(i, j), pair_keys(own_i, own_j))
+        i, j = np.append(own_i, i[other]), np.append(own_j, j[other])
+        order = np.argsort(i, kind="stable")
+        self._design = Design(
+            records=tables.left.index[rows],
+            population=len(tables.left),
+            linked_group=group_size(links),
+            step=candidates,
+            pairs=tables.pairs(rows[i[order]], j[order]).remove_unused_levels(),
+            owners=i[order],
+            linked=order < len(own_i),
+        )
+
+    @property
+    def records(self) -> pd.Index:
+        """The ids that were drawn, in the order of the draw."""
+        return self._design.records
+
+    def review_set(
+        self,
+        left: Any,
+        right: Any = None,
+        *,
+        columns: Iterable[str | tuple[str | None, str | None]],
+        answered: Any = None,
+    ) -> ReviewSet:
+        """Give the pairs to review: a record's together, in the table's order, with no scores.
+
+        Parameters
+        ----------
+        left, right, columns
+            As for :class:`ReviewSet`.
+        answered : Decisions or Series
+            All the answers so far. The set then holds the pairs that are still open, and further
+            candidates for each record whose matches reach the end of its list. The review is
+            finished when the set is empty.
+        """
+        design = self._design
+        given, answers = design.look_up(answered, "answered")
+        pairs = design.pairs[design.due(answers) & ~given]
+        unscored = pd.Series([], pairs[:0], float)
+        return ReviewSet(unscored, left, right, columns=columns, pairs={"record sample": pairs})
+
+    def estimate(self, labels: Any, *, confidence: float = 0.95) -> pd.DataFrame:
+        """Estimate the accuracy, over all records, of the result that the sample was drawn for.
+
+        Parameters
+        ----------
+        labels : Decisions or Series
+            The answers of every round. Unsure and unanswered pairs are left out of the estimates,
+            and each end of an interval takes them all to go its way.
+        confidence
+            The level of each two-sided interval.
+
+        Returns
+        -------
+        DataFrame
+            The rows ``precision`` and ``recall``, of pairs, and ``cluster_accuracy``: the share of
+            records that are linked to all their matches and to nothing else. For one table, also
+            ``bcubed_precision`` and ``bcubed_recall``. The columns are ``estimate``, ``low``,
+            ``high`` and the number of ``records`` behind the estimate.
+        """
+        confidence, design = check_confidence(confidence), self._design
+        if labels is None:
+            raise InputError("labels must be a Series on pairs, or the decisions from a review.")
+        given, answers = design.look_up(labels, "labels")
+        due = design.due(answers)
+        if waiting := int((due & ~given).sum()):
+            warn(
+                DataWarning,
+                f"{waiting:,} of the records' candidates have no answer yet, which widens the "
+                "intervals. Send them out with review_set(..., answered=decisions), and read the "
+                "files of all rounds together.",
+            )
+        if len(cut := design.cut_short(answers)):
+            warn(
+                DataWarning,
+                f"{len(cut):,} of the records, such as {cut.tolist()[0]!r}, match the last "
+                "candidates that the search kept, so recall is probably lower than it looks. Draw "
+                "again with the same seed and more candidates=; the answers will still count.",
+            )
+        table = tabulate(design, due, answers, confidence)
+        if len(blank := table.index[table["records"] == 0]):
+            warn(
+                UndefinedMeasureWarning,
+                f"No answer bears on the {' or '.join(blank)}, so it is NaN. Draw more records.",
+            )
+        return table
+
+    def save(self, path: PathLike) -> None:
+        """Write the design to a versioned file, to keep while the pairs are reviewed."""
+        save_object(self._design, path, format=_FORMAT, version=_VERSION)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Read what :meth:`save` wrote."""
+        design = load_object(path, format=_FORMAT, version=_VERSION)
+        if not isinstance(design, Design):
+            raise FileFormatError(f"Can't load {path}: it holds no record sample. Save it again.")
+        sample = cls.__new__(cls)
+        sample._design = design
+        return sample
+
+    def __len__(self) -> int:
+        return len(self.records)
+
+    def __repr__(self) -> str:
+        return f"<RecordSample: {len(self):,} of {self._design.population:,} records>"
