@@ -16,6 +16,7 @@ from tqdm import tqdm
 
 import linkagekit as lk
 
+HEALTH = ["hospital", "vaccine", "death"]
 DEFAULT = ["health-stacked", "voters-blocked"]
 
 
@@ -25,7 +26,7 @@ def read(folder, *names):
 
 def stacked_health(data):
     """Stack the three files, under the fields that the hospital's shares with each other file."""
-    hospital, vaccine, death = read(data / "health", "hospital", "vaccine", "death")
+    hospital, vaccine, death = read(data / "health", *HEALTH)
     entities = pd.concat([table.pop("entity") for table in (hospital, vaccine, death)])
     parts = {"hospital": hospital[[]]}
     for name, table in {"vaccine": vaccine, "death": death}.items():
@@ -41,12 +42,16 @@ def load(data, case):
     """Give a case's tables, their entities, and the linker's options."""
     if case == "health-stacked":
         return stacked_health(data)
+    if case == "health-unaligned":  # each file under its own headers, which the linker can't bear
+        files = read(data / "health", *HEALTH)
+        stacked = pd.concat([t.assign(source=n) for t, n in zip(files, HEALTH, strict=True)])
+        return [stacked], [stacked.pop("entity")], {"source": "source"}
     folder = data / case.removesuffix("-blocked")
     names = [n for n in ("left", "right", "records") if (folder / f"{n}.csv").exists()]
-    tables = read(folder, *(names or ["hospital", "vaccine"]))
+    tables = read(folder, *(names or HEALTH[:2]))
     options = {}
     if case == "voters-blocked":
-        options["blocker"] = lk.blockers.Exact("last_name", "household")
+        options["blocker"] = lk.blockers.Exact("first_name", lk.blockers.Prefix("middle_name", 1))
     return tables, [table.pop("entity") for table in tables], options
 
 

@@ -1,4 +1,4 @@
-"""The sampled records' candidates, and how far down them the review goes."""
+"""The sampled records' candidates, as drawn and as stored."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,14 +6,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._pairs.answers import as_answers
-from linkagekit._pairs.ids import check_pairs
+from linkagekit._pairs.ids import DEDUPE_NAMES, make_pairs, pair_keys
 from linkagekit._storage import storable
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit.errors import InputError
-from linkagekit.review._evidence import find_places
+from linkagekit.records import Tables
+from linkagekit.review._records.partners import partners
+from linkagekit.review._records.search import search
 
 _STEPS_KEPT = 20  # candidates are held in reserve, to follow an entity that the linker split
+UNRANKED = 2**31 - 1
 
 
 def search_depths(links: Ints, step: int) -> Ints:
@@ -23,70 +24,71 @@ def search_depths(links: Ints, step: int) -> Ints:
     return depths
 
 
-@storable("review.RecordDesign", learned="records population linked_group step pairs owners linked")
+def group_size(pairs: Floats | Ints) -> float:
+    """Say how many pairs a random pair's record has, given the number that each record has."""
+    sizes = pairs.astype(float)
+    return float(sizes @ sizes / sizes.sum()) if sizes.any() else 1.0
+
+
+@storable(
+    "review.RecordDesign",
+    learned="records population within linked_group step ids clusters owners others ranks linked",
+)
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Design:
     records: pd.Index
     population: int
-    linked_group: float  # the number of links of a random link's record, in the whole table
+    within: bool
+    linked_group: float  # the group_size of the whole table's links
     step: int
-    pairs: pd.MultiIndex  # record by record: its links, and then the search's others, best first
-    owners: Ints  # each pair's place in records
+    ids: pd.Index  # of every record that may be shown beside a sampled one
+    clusters: Ints  # for each of ids
+    # The candidates, record by record: its links, and then the search's others, best first.
+    owners: Ints  # places in records
+    others: Ints  # places in ids
+    ranks: Ints  # in the search
     linked: Bools
 
     def _check_loaded(self) -> None:
-        owners, shape = self.owners, (len(check_pairs(self.pairs)),)
-        if owners.shape != shape or self.linked.shape != shape or self.linked.dtype != bool:
-            raise ValueError("a record sample's columns don't fit its pairs")
-        if (np.diff(owners, prepend=0, append=len(self.records) - 1) < 0).any() or self.step < 1:
-            raise ValueError("a record sample's pairs don't fit its records")
+        shapes = {own.shape for own in (self.owners, self.others, self.ranks, self.linked)}
+        if len(shapes) > 1 or self.linked.dtype != bool or len(self.clusters) != len(self.ids):
+            raise ValueError("a record sample's columns don't fit together")
+        ordered = (np.diff(self.owners, prepend=0, append=len(self.records) - 1) >= 0).all()
+        known = ((self.others >= 0) & (self.others < len(self.ids))).all()
+        if not (ordered and known) or self.step < 1:
+            raise ValueError("a record sample's candidates don't fit its records")
 
-    def count(self, chosen: Bools) -> Ints:
-        """Count each record's chosen pairs."""
-        return np.bincount(self.owners[chosen], minlength=len(self.records))
+    def count(self, owners: Ints) -> Ints:
+        return np.bincount(owners, minlength=len(self.records))
 
-    def look_up(self, labels: Any, name: str) -> tuple[Bools, Floats]:
-        """Tell which pairs were answered, and how: 1, 0, or NaN for unsure or unanswered."""
-        if labels is None or not len(self.pairs):
-            return np.zeros(len(self.pairs), bool), np.full(len(self.pairs), np.nan)
-        answers = as_answers(labels.dropna() if isinstance(labels, pd.Series) else labels, name)
-        places = find_places(self.pairs, answers.index, name) if len(answers) else None
-        if places is None or (places < 0).all():
-            raise InputError(
-                f"No pair of this sample, such as {self.pairs[:1].tolist()[0]!r}, has an answer in "
-                f"{name}. Review the pairs of review_set(), and pass what read_decisions() returns."
-            )
-        return places >= 0, np.append(answers.to_numpy(), np.nan)[places]
+    def pairs(self, owners: Ints, others: Ints) -> pd.MultiIndex:
+        pairs = make_pairs(self.records, self.ids, owners, others)
+        return pairs.set_names(DEDUPE_NAMES) if self.within else pairs
 
-    @property
-    def _spare(self) -> int:
-        return (self.step + 1) // 2
 
-    @property
-    def _ranks(self) -> Ints:
-        """Rank each record's other candidates from 0. Its links come before them, below 0."""
-        first = np.searchsorted(self.owners, self.owners) + self.count(self.linked)[self.owners]
-        return np.arange(len(self.owners)) - first
-
-    def due(self, answers: Floats) -> Bools:
-        """Tell which pairs the review takes in, given the answers so far.
-
-        A first list has all of a record's links, and at least half a step of others. Its length is
-        a multiple of the step, so that it doesn't count the links. While its last half step holds
-        a match, the others are doubled.
-        """
-        links, ranks, found = self.count(self.linked), self._ranks, ~self.linked & (answers == 1)
-        others = -(-(links + self._spare) // self.step) * self.step - links
-        while True:
-            ends = others[self.owners]
-            going_on = self.count(found & (ranks < ends) & (ranks >= ends - self._spare)) > 0
-            if not going_on.any():
-                return ranks < ends
-            others[going_on] *= 2
-
-    def cut_short(self, answers: Floats) -> pd.Index:
-        """List the records that were still matching where the search stopped keeping candidates."""
-        others, links = self.count(~self.linked), self.count(self.linked)
-        last = self._ranks >= others[self.owners] - self._spare
-        matching = self.count(last & ~self.linked & self.due(answers) & (answers == 1)) > 0
-        return self.records[matching & (others + links >= search_depths(links, self.step))]
+def draw(result: Any, tables: Tables, rows: Ints, step: int, progress: bool) -> Design:
+    """Gather the links and the search's candidates of some left rows."""
+    own_i, own_j, links, clusters = partners(result, tables, rows)
+    i, j = search(tables, rows, search_depths(links[rows], step), progress)
+    ranks = np.arange(len(i)) - np.searchsorted(i, i)
+    places = pd.Index(pair_keys(i, j)).get_indexer(pd.Index(pair_keys(own_i, own_j)))
+    other = ~np.isin(np.arange(len(i)), places)
+    i, j = np.append(own_i, i[other]), np.append(own_j, j[other])
+    ranks = np.append(np.append(ranks, UNRANKED)[places], ranks[other])
+    # A match may bring its cluster along, unless that is larger than the search itself.
+    small = np.bincount(clusters)[clusters] <= _STEPS_KEPT * step
+    kept = np.union1d(j, np.flatnonzero(small & np.isin(clusters, clusters[j])))
+    order = np.argsort(i, kind="stable")
+    return Design(
+        records=tables.left.index[rows],
+        population=len(tables.left),
+        within=tables.dedupe,
+        linked_group=group_size(links),
+        step=step,
+        ids=tables.right.index[kept],
+        clusters=np.where(small[kept], clusters[kept], -1 - kept),
+        owners=i[order],
+        others=np.searchsorted(kept, j[order]),
+        ranks=ranks[order],
+        linked=order < len(own_i),
+    )

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._intervals import binomial_interval
-from linkagekit._pairs.ids import is_dedupe
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit.review._records.design import Design
+from linkagekit.review._records.design import Design, group_size
+from linkagekit.review._records.lists import Lists
 
 
 class Counts(NamedTuple):
@@ -35,12 +35,6 @@ def _shares(counts: Counts, clusters: bool) -> dict[str, tuple[Floats | Ints, Fl
     return shares
 
 
-def group_size(pairs: Floats | Ints) -> float:
-    """Say how many pairs a random pair's record has, given the number that each record has."""
-    sizes = pairs.astype(float)
-    return float(sizes @ sizes / sizes.sum()) if sizes.any() else 1.0
-
-
 def _interval(
     right: Floats | Ints, total: Floats | Ints, least_group: float, confidence: float
 ) -> tuple[float, float]:
@@ -60,19 +54,23 @@ def _interval(
     return float(low), float(high)
 
 
-def tabulate(design: Design, due: Bools, answers: Floats, confidence: float) -> pd.DataFrame:
+def tabulate(design: Design, lists: Lists, confidence: float) -> pd.DataFrame:
     """Estimate from the answers, and bound by the worst and the best that the rest could be."""
-    linked, known = design.linked, ~np.isnan(answers)
+    linked, known, match = lists.linked, ~np.isnan(lists.answers), lists.answers == 1
 
-    def counts(match: Bools, among: Bools) -> Counts:
-        kinds = linked & match, linked & ~match, ~linked & match
-        return Counts(*(design.count(among & kind) for kind in kinds))
+    def count(chosen: Bools) -> Ints:
+        return design.count(lists.owners[chosen])
+
+    def counts(match: Bools, non_match: Bools) -> Counts:
+        return Counts(count(linked & match), count(linked & non_match), count(~linked & match))
 
     # A record of which nothing is known is no success; one with no candidate at all is.
-    heard = (design.count(due & known) > 0) | (design.count(due) == 0)
-    answered = Counts(*(count[heard] for count in counts(answers == 1, due & known)))
-    worst, best = (counts(np.where(known, answers == 1, rest), due) for rest in (~linked, linked))
-    seen, lows, highs = (_shares(own, is_dedupe(design.pairs)) for own in (answered, worst, best))
+    heard = (count(known) > 0) | (count(~known) == 0)
+    answered = Counts(*(own[heard] for own in counts(match, known & ~match)))
+    worst, best = (counts(m, ~m) for m in (match | ~known & ~linked, match | ~known & linked))
+    # Where the search overlooked matches that came to light otherwise, allow for as many again.
+    worst = worst._replace(missed=worst.missed + count(match & lists.overlooked))
+    seen, lows, highs = (_shares(own, design.within) for own in (answered, worst, best))
     rows = {}
     for name, (right, total) in seen.items():
         # Large clusters may hold many of the pairs, and yet no record of the sample.

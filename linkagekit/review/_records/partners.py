@@ -16,8 +16,12 @@ from linkagekit.records import Tables
 MOST_LINKS = 1_000_000
 
 
-def partners(result: Any, tables: Tables, rows: Ints) -> tuple[Ints, Ints, Ints]:
-    """List the partners of some left rows, beside their places; and count every left row's."""
+def partners(result: Any, tables: Tables, rows: Ints) -> tuple[Ints, Ints, Ints, Ints]:
+    """List the partners of some left rows, beside their places.
+
+    Also gives each left row's number of partners, and each right row's cluster: for two tables,
+    one of its own.
+    """
     if not isinstance(result, pd.Series | pd.DataFrame | pd.Index):
         result = getattr(result, "clusters", getattr(result, "links", result))
     if tables.dedupe:
@@ -26,7 +30,7 @@ def partners(result: Any, tables: Tables, rows: Ints) -> tuple[Ints, Ints, Ints]
         sizes = np.bincount(labels)
         starts, counts = (np.cumsum(sizes) - sizes)[labels], sizes[labels]
     else:
-        left, members = _links(result, tables)
+        (left, members), labels = _links(result, tables), np.arange(len(tables.right))
         counts = np.bincount(left, minlength=len(tables.left))
         starts = np.cumsum(counts) - counts
     own = counts - tables.dedupe
@@ -37,7 +41,7 @@ def partners(result: Any, tables: Tables, rows: Ints) -> tuple[Ints, Ints, Ints]
         )
     i, places = expand_ranges(starts[rows], counts[rows])
     other = (members[places] != rows[i]) | (not tables.dedupe)
-    return i[other], members[places][other], own
+    return i[other], members[places][other], own, labels
 
 
 def _clusters(clusters: object, ids: pd.Index) -> Ints:

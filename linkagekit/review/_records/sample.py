@@ -7,16 +7,13 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._intervals import check_confidence
-from linkagekit._pairs.ids import pair_keys
-from linkagekit._pairs.sets import keys_in
 from linkagekit._storage import PathLike, load_object, save_object
 from linkagekit._support import check_count, warn
 from linkagekit.errors import DataWarning, FileFormatError, InputError, UndefinedMeasureWarning
 from linkagekit.records import Tables
-from linkagekit.review._records.design import Design, search_depths
-from linkagekit.review._records.estimates import group_size, tabulate
-from linkagekit.review._records.partners import partners
-from linkagekit.review._records.search import search
+from linkagekit.review._records.design import Design, draw
+from linkagekit.review._records.estimates import tabulate
+from linkagekit.review._records.lists import make_lists
 from linkagekit.review._review_set import ReviewSet
 
 _FORMAT, _VERSION = "record sample", 1
@@ -75,20 +72,7 @@ class RecordSample:
         if not (len(tables.left) and len(tables.right)):
             raise InputError("A table has no records, so there is nothing to draw or to search.")
         rows = rng.permutation(len(tables.left))[:size]
-        own_i, own_j, links = partners(result, tables, rows)
-        i, j = search(tables, rows, search_depths(links[rows], candidates), progress)
-        other = ~keys_in(pair_keys(i, j), pair_keys(own_i, own_j))
-        i, j = np.append(own_i, i[other]), np.append(own_j, j[other])
-        order = np.argsort(i, kind="stable")
-        self._design = Design(
-            records=tables.left.index[rows],
-            population=len(tables.left),
-            linked_group=group_size(links),
-            step=candidates,
-            pairs=tables.pairs(rows[i[order]], j[order]).remove_unused_levels(),
-            owners=i[order],
-            linked=order < len(own_i),
-        )
+        self._design = draw(result, tables, rows, candidates, progress)
 
     @property
     def records(self) -> pd.Index:
@@ -111,12 +95,11 @@ class RecordSample:
             As for :class:`ReviewSet`.
         answered : Decisions or Series
             All the answers so far. The set then holds the pairs that are still open, and further
-            candidates for each record whose matches reach the end of its list. The review is
-            finished when the set is empty.
+            candidates for records that turned out to have matches beyond their links. The review
+            is finished when the set is empty.
         """
-        design = self._design
-        given, answers = design.look_up(answered, "answered")
-        pairs = design.pairs[design.due(answers) & ~given]
+        lists = make_lists(self._design, answered, "answered")
+        pairs = lists.pairs[~lists.given]
         unscored = pd.Series([], pairs[:0], float)
         return ReviewSet(unscored, left, right, columns=columns, pairs={"record sample": pairs})
 
@@ -139,26 +122,25 @@ class RecordSample:
             ``bcubed_precision`` and ``bcubed_recall``. The columns are ``estimate``, ``low``,
             ``high`` and the number of ``records`` behind the estimate.
         """
-        confidence, design = check_confidence(confidence), self._design
+        confidence = check_confidence(confidence)
         if labels is None:
             raise InputError("labels must be a Series on pairs, or the decisions from a review.")
-        given, answers = design.look_up(labels, "labels")
-        due = design.due(answers)
-        if waiting := int((due & ~given).sum()):
+        lists = make_lists(self._design, labels, "labels")
+        if waiting := int((~lists.given).sum()):
             warn(
                 DataWarning,
                 f"{waiting:,} of the records' candidates have no answer yet, which widens the "
                 "intervals. Send them out with review_set(..., answered=decisions), and read the "
                 "files of all rounds together.",
             )
-        if len(cut := design.cut_short(answers)):
+        if len(cut := lists.cut_short):
             warn(
                 DataWarning,
                 f"{len(cut):,} of the records, such as {cut.tolist()[0]!r}, match the last "
                 "candidates that the search kept, so recall is probably lower than it looks. Draw "
                 "again with the same seed and more candidates=; the answers will still count.",
             )
-        table = tabulate(design, due, answers, confidence)
+        table = tabulate(self._design, lists, confidence)
         if len(blank := table.index[table["records"] == 0]):
             warn(
                 UndefinedMeasureWarning,

@@ -25,14 +25,17 @@ _LEAST_EFFORT = 20_000
 def _fields(tables: Tables) -> list[Fields]:
     """Give each table's useful columns, whether or not the other has their headers."""
     shared = survey(*tables.frames)[0]
-    found = [shared if tables.dedupe else survey(t.frame)[0] | shared for t in tables.prepared]
+    found = [
+        shared | survey(own.drop(columns=other.columns, errors="ignore"))[0]
+        for own, other in [(tables.left, tables.right), (tables.right, tables.left)]
+    ][: len(tables.prepared)]
     for fields, name in zip(found, tables.names, strict=False):
         if not fields:
             raise InputError(
                 f"The {name} has no column to search by: each is empty, constant or a row "
                 "number. Give the tables that were linked."
             )
-    return list(found)
+    return [*found]
 
 
 def _vectors(
