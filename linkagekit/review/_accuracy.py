@@ -24,9 +24,11 @@ def estimate_accuracy(
     design: Sample | None = None,
     confidence: float = 0.95,
 ) -> pd.DataFrame:
-    """Estimate the precision and recall of some links, with exact intervals.
+    """Estimate the precision of some links, and their recall among the scored pairs.
 
-    Like a guarantee, it can't see pairs at or below the design's floor, or lost in blocking.
+    The recall is a share of the matches that score above the design's floor. Matches at or below
+    it, or lost in blocking, can't be drawn, so recall over all true pairs may lie well below even
+    this interval. :class:`RecordSample` estimates that.
 
     Parameters
     ----------
@@ -37,7 +39,7 @@ def estimate_accuracy(
         The linked pairs, or the least score that is linked. Links that were chosen with these
         labels will look better than they are.
     confidence
-        The level of each two-sided interval.
+        The level of each exact two-sided interval.
 
     Returns
     -------

@@ -111,7 +111,10 @@ def _check_finished(labels: object, uniform: bool) -> None:
 
 def _designed(column: pd.Series, labels: object, design: Sample) -> Evidence:
     if not isinstance(design, Sample):
-        raise InputError(f"design must be what draw_sample() returns, not {type(design).__name__}.")
+        raise InputError(
+            f"design must be what draw_sample() returns, not {type(design).__name__}."
+            + (" Call its own estimate()." if hasattr(design, "review_set") else "")
+        )
     covered = column[column.to_numpy() > design.floor]
     rows = find_places(design.pairs, covered.index, "scores")
     if (

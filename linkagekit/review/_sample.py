@@ -74,7 +74,7 @@ def draw_sample(
         The number of pairs to draw. If there are fewer, all are drawn.
     floor
         Draw among the pairs that score above this, or among all for ``None``. Guarantees and
-        estimates can't see the other pairs, or those lost in blocking.
+        estimates can't see the other pairs, or those lost in blocking; a :class:`RecordSample` can.
     seed
         With the same seed and scores, a larger sample begins with a smaller one. None draws
         afresh each time.
