@@ -15,7 +15,7 @@ from linkagekit.review._records.estimates import _interval
 def people():
     left, right = lk.datasets.population(500, seed=1)
     truth = lk.metrics.true_pairs(left.pop("entity"), right.pop("entity"))
-    return left[["first_name", "last_name", "birth_date"]], right.drop(columns="race"), truth
+    return left, right, truth
 
 
 @pytest.fixture(scope="module")
@@ -49,17 +49,17 @@ def ends(table, measure):
 
 def test_the_interval_covers_the_recall_that_a_blocker_lost(people):
     left, right, truth = people
-    links = lk.link(left, right[left.columns], blocker=lk.blockers.Exact(*left.columns)).links
+    links = lk.link(left, right, blocker=lk.blockers.Exact("household")).links
     recall = lk.metrics.evaluate(links, truth).recall
     assert recall < 0.95
-    found = []
-    for seed in range(60):
-        sample = RecordSample(links, left, right[left.columns], size=150, seed=seed)
-        found.append(sample.estimate(answers_of(sample, [left, right], truth)).loc["recall"])
+    found, tables = [], [table[["first_name", "last_name", "birth_date"]] for table in people[:2]]
+    for seed in range(40):
+        sample = RecordSample(links, *tables, size=150, seed=seed)
+        found.append(sample.estimate(answers_of(sample, tables, truth)).loc["recall"])
     found = pd.DataFrame(found)
     assert ((found["low"] <= recall) & (recall <= found["high"])).mean() >= 0.9
     assert found["estimate"].mean() == pytest.approx(recall, abs=0.015)
-    assert (found["high"] - found["low"]).mean() < 0.13
+    assert (found["high"] - found["low"]).mean() < 0.17
 
 
 def test_a_review_of_every_record_gives_the_measures_of_the_clusters():

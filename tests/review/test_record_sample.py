@@ -96,12 +96,18 @@ def test_tables_with_other_headers_and_spellings_are_searched(people, aligned):
 
 def test_a_person_who_moved_is_found_beyond_a_crowded_old_address(people):
     _, right, *_ = people
-    right = right[[*NAMES, "birth_date"]].assign(address=[f"{k} Elm St" for k in range(200)])
-    home = "Saint Bartholomew Residence, 4471 Kingfisher Boulevard"
-    left = right.iloc[[0]].assign(address=home, phone="617 555 0142", email="desk@barts.org")
-    right.iloc[1:9, -1] = home
-    for column in ("phone", "email"):
-        right[column] = np.where(right["address"] == home, left[column].iloc[0], None)
+    home = {
+        "address": "Saint Bartholomew Residence, 4471 Kingfisher Boulevard",
+        "phone": "617 555 0142",
+        "email": "frontdesk@bartholomew.example",
+    }
+    right = right[[*NAMES, "birth_date"]].assign(
+        address=[f"{k} Elm St" for k in range(200)],
+        phone=[f"781 224 {k:04}" for k in range(200)],
+        email=[f"user{k}@mail.example" for k in range(200)],
+    )
+    left = right.iloc[[0]].assign(**home)
+    right.loc[right.index[1:9], list(home)] = list(home.values())
     none = pd.MultiIndex.from_arrays([[], []])
     shown = RecordSample(none, left, right).review_set(left, right, columns=NAMES).pairs
     assert (left.index[0], right.index[0]) in shown
