@@ -1,6 +1,7 @@
 """How often a record sample's intervals cover the truth, and what its search misses.
 
 Usage: python examples/benchmarks/recall.py DATA [CASE ...] [--draws 200] [--size 400]
+[--candidates 5]
 
 Each data set is linked without labels. The truth then stands in for the reviewer of each seeded
 sample, through every round, and judges the intervals by all true pairs.
@@ -42,10 +43,6 @@ def load(data, case):
     """Give a case's tables, their entities, and the linker's options."""
     if case == "health-stacked":
         return stacked_health(data)
-    if case == "health-unaligned":  # each file under its own headers, which the linker can't bear
-        files = read(data / "health", *HEALTH)
-        stacked = pd.concat([t.assign(source=n) for t, n in zip(files, HEALTH, strict=True)])
-        return [stacked], [stacked.pop("entity")], {"source": "source"}
     folder = data / case.removesuffix("-blocked")
     names = [n for n in ("left", "right", "records") if (folder / f"{n}.csv").exists()]
     tables = read(folder, *(names or HEALTH[:2]))
@@ -84,13 +81,13 @@ def review(sample, tables, entities):
     return answers, rounds
 
 
-def measure(data, case, draws, size):
+def measure(data, case, draws, **design):
     tables, entities, options = load(data, case)
     result = (lk.dedupe if len(tables) == 1 else lk.link)(*tables, progress=False, **options)
     truth, matches = truth_of(result, entities)
     prepared, estimates, work = [*map(lk.records.PreparedTable, tables)], [], []
     for seed in tqdm(range(draws), leave=False, disable=None):
-        sample = lk.review.RecordSample(result, *prepared, size=size, seed=seed, progress=False)
+        sample = lk.review.RecordSample(result, *prepared, **design, seed=seed, progress=False)
         answers, rounds = review(sample, prepared, entities)
         estimates.append(sample.estimate(answers))
         found = answers.index[answers]
@@ -100,7 +97,7 @@ def measure(data, case, draws, size):
     table = pd.concat(estimates).rename_axis("measure").join(truth.rename("truth"))
     table["covered"] = table["truth"].between(table["low"], table["high"])
     first, pairs, rounds, seen, true = np.mean(work, axis=0)
-    print(f"\n{case}: {draws} draws of {size} records; the means are")
+    print(f"\n{case}: {draws} draws with {design}; the means are")
     if "blocker" in options:
         kept = lk.metrics.true_pairs(*entities).isin(options["blocker"].pairs(*tables))
         print(f"true pairs lost in blocking: {1 - kept.mean():.1%}")
@@ -115,10 +112,11 @@ def main():
     parser.add_argument("cases", nargs="*", default=DEFAULT, help=f"{DEFAULT}, or a set's name")
     parser.add_argument("--draws", type=int, default=200)
     parser.add_argument("--size", type=int, default=400)
+    parser.add_argument("--candidates", type=int, default=5)
     options = parser.parse_args()
     warnings.simplefilter("ignore", lk.errors.LinkagekitWarning)
     for case in options.cases:
-        measure(options.data, case, options.draws, options.size)
+        measure(options.data, case, options.draws, size=options.size, candidates=options.candidates)
 
 
 if __name__ == "__main__":
