@@ -84,7 +84,7 @@ class RecordSample:
         left: Any,
         right: Any = None,
         *,
-        columns: Iterable[str | tuple[str | None, str | None]],
+        columns: Iterable[Any],
         answered: Any = None,
     ) -> ReviewSet:
         """Give the pairs to review: a record's together, in the table's order, with no scores.
