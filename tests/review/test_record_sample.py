@@ -60,12 +60,13 @@ def test_the_review_is_the_same_whichever_candidate_was_linked(people, sample, t
     review = sample.review_set(left, right, columns=NAMES)
     wrong = review.table.groupby(level=0).tail(1).index
     assert not wrong.isin(links).all()
-    for name, own in {"a": links, "b": wrong, "c": links[:0]}.items():
+    written = set()
+    for own in (links, wrong, links[:0]):
         other = RecordSample(own, left, right, size=60).review_set(left, right, columns=NAMES)
-        other.write(tmp_path / f"{name}.csv")
-        other.write(tmp_path / f"{name}.html")
-    for suffix in ("csv", "html"):
-        assert len({(tmp_path / f"{name}.{suffix}").read_bytes() for name in "abc"}) == 1
+        for path in (tmp_path / "review.csv", tmp_path / "review.html"):
+            other.write(path)
+            written.add(path.read_bytes())
+    assert len(written) == 2
 
 
 def test_a_link_that_the_search_would_not_find_is_shown_in_a_list_of_the_usual_length(people):
