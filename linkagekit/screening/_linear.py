@@ -11,7 +11,7 @@ from linkagekit._support import Floats, Ints
 from linkagekit.screening._features import Features, join, scale_columns
 from linkagekit.screening._selection import documents_by_class
 
-_LESSER_VIEW = 0.5
+LESSER_VIEW = 0.5
 
 
 @storable("screening.UnitRange", learned="low factors")
@@ -45,26 +45,34 @@ class Views:
     @classmethod
     def fit(cls, features: Features, y: Ints) -> Self:
         documents = documents_by_class(features.counts, y)
-        idf = np.log((1 + len(y)) / (1 + documents.sum(axis=0))) + 1
-        smoothed = documents[:, ~features.in_title] + 1
-        logs = np.log(smoothed / smoothed.sum(axis=1, keepdims=True))
+        idf = smooth_idf(documents.sum(axis=0), len(y))
         side = features.side
         scale = np.where(np.ptp(side, axis=0) > 0, side.std(axis=0), np.inf)
-        return cls(idf, np.abs(logs[1] - logs[0]), side.mean(axis=0), scale)
+        return cls(idf, contrast(documents[:, ~features.in_title]), side.mean(axis=0), scale)
 
     def apply(self, features: Features) -> Any:
         weighted = features.counts.copy()
         weighted.data = (1 + np.log(weighted.data)) * self.idf[weighted.indices]
         text = weighted[:, ~features.in_title]
         return join(
-            _with_length(text, 1),
-            _with_length(weighted[:, features.in_title], _LESSER_VIEW),
-            _with_length(scale_columns(text, self.contrast), _LESSER_VIEW),
+            with_length(text, 1),
+            with_length(weighted[:, features.in_title], LESSER_VIEW),
+            with_length(scale_columns(text, self.contrast), LESSER_VIEW),
             (features.side - self.mean) / self.scale,
         )
 
 
-def _with_length(rows: Any, length: float) -> Any:
+def smooth_idf(documents: Ints, papers: int) -> Floats:
+    return np.asarray(np.log((1 + papers) / (1 + documents)) + 1)
+
+
+def contrast(documents: Ints) -> Floats:
+    """Return each term's absolute naive Bayes log ratio, given a row of counts for each class."""
+    logs = np.log((documents + 1) / (documents + 1).sum(axis=1, keepdims=True))
+    return np.asarray(np.abs(logs[1] - logs[0]))
+
+
+def with_length(rows: Any, length: float) -> Any:
     norms = np.sqrt(rows.power(2) @ np.ones(rows.shape[1]))
     scaled = rows.copy()
     scaled.data *= np.repeat(length / np.where(norms > 0, norms, 1), np.diff(rows.indptr))

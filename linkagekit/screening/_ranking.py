@@ -1,9 +1,12 @@
 """How much reading a ranking saves."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from linkagekit._pairs.labels import as_scores
+from linkagekit._plotting import COLOURS, new_figure, tidy
 from linkagekit._support import Floats, Ints, check_share
 from linkagekit.errors import InputError
 from linkagekit.screening._papers import read_labels
@@ -71,3 +74,20 @@ def work_saved(scores: object, labels: object, *, recall: float = 0.95) -> float
     _, read, found = _reading(scores, labels)
     needed = read[np.argmax(found / found[-1] >= target)] if target else 0
     return float(target - needed / read[-1])
+
+
+def plot_recall(curves: list[pd.DataFrame], stop: float | None = None) -> Any:
+    """Draw recall curves beside random order, and the share read at the stop."""
+    figure = new_figure(5.5, 4)
+    axes = figure.subplots()
+    for curve in curves:
+        x, y = (100 * np.append(0, curve[name]) for name in ("share_read", "recall"))
+        (ranked,) = axes.plot(x, y, color=COLOURS[0], linewidth=1)
+    (chance,) = axes.plot([0, 100], [0, 100], color="grey", linestyle="--", linewidth=1)
+    lines = {"Ranked": ranked, "Random order": chance}
+    if stop is not None:
+        lines["Stop"] = axes.axvline(100 * stop, color=COLOURS[1], linewidth=1)
+    axes.legend(lines.values(), lines, frameon=False, loc="lower right")
+    axes.set(xlabel="Papers read (%)", ylabel="Relevant papers found (%)")
+    tidy(axes)
+    return figure

@@ -9,10 +9,9 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from linkagekit._intervals import mean_interval
-from linkagekit._plotting import COLOURS, new_figure, tidy
 from linkagekit._support import Bools, Floats, check_count
 from linkagekit.metrics import Diagnostics
-from linkagekit.screening._ranking import recall_curve, work_saved
+from linkagekit.screening._ranking import plot_recall, recall_curve, work_saved
 
 _COUNTS = ["true_negatives", "false_positives", "false_negatives", "true_positives"]
 _DIAGNOSTICS = [
@@ -81,17 +80,8 @@ class Validation:
 
     def plot(self) -> Any:
         """Draw each repeat's recall against the share of papers read; return the figure."""
-        figure = new_figure(5.5, 4)
-        axes = figure.subplots()
-        for scores in self.scores.to_numpy().T:
-            curve = recall_curve(scores, self.relevant.to_numpy())
-            x, y = (100 * np.append(0, curve[name]) for name in ("share_read", "recall"))
-            (ranked,) = axes.plot(x, y, color=COLOURS[0], linewidth=1)
-        (chance,) = axes.plot([0, 100], [0, 100], color="grey", linestyle="--", linewidth=1)
-        axes.legend([ranked, chance], ["Ranked", "Random order"], frameon=False, loc="lower right")
-        axes.set(xlabel="Papers read (%)", ylabel="Relevant papers found (%)")
-        tidy(axes)
-        return figure
+        relevant = self.relevant.to_numpy()
+        return plot_recall([recall_curve(scores, relevant) for scores in self.scores.to_numpy().T])
 
     def __repr__(self) -> str:
         return f"Means over the repeats, with 95% intervals:\n{self.summary().round(3)}"

@@ -1,0 +1,204 @@
+"""Screening in rounds, with a model that learns from each."""
+
+from collections.abc import Iterable
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from linkagekit._columns.frames import check_ids
+from linkagekit._files.delimited import check_character
+from linkagekit._files.limits import file_name
+from linkagekit._storage import PathLike
+from linkagekit._support import Bools, Floats, Ints, check_count, warn
+from linkagekit.errors import DataWarning, InputError
+from linkagekit.screening import _sheets
+from linkagekit.screening._answers import decided_rows
+from linkagekit.screening._papers import as_papers
+from linkagekit.screening._ranker import Ranker, count_terms
+from linkagekit.screening._state import UNDECIDED, State
+from linkagekit.screening._stopping import Stopping, check_targets, stopping_rule
+
+
+class ActiveScreener:
+    """Screen in rounds: ask for the likeliest papers, teach their decisions, and repeat.
+
+    The text is read once. To start from papers that you know, teach them first. With no topic and
+    no relevant paper yet, the order is random.
+
+    Parameters
+    ----------
+    papers
+        A table with ``title`` and ``abstract``, whose index holds the ids, or a list of texts.
+        Remove duplicates first. No other column reaches the model.
+    topic
+        Words that describe what is relevant, or the abstract of a paper from elsewhere. They
+        count as one relevant paper.
+    seed
+        The order of papers with equal scores.
+
+    Examples
+    --------
+    >>> texts = ["Serum levels", "Mortality fell", "Serum markers", "Lower mortality at home"]
+    >>> screener = ActiveScreener(texts, topic="mortality")
+    >>> screener.ask(2).tolist()
+    [1, 3]
+    >>> screener.teach({1: "include", 3: "exclude"})
+    >>> screener.stopping().stop
+    False
+    """
+
+    def __init__(self, papers: Any, *, topic: str | None = None, seed: int = 0) -> None:
+        papers = as_papers(papers).copy()
+        check_ids(papers.index, "table of papers")
+        if not len(papers):
+            raise InputError("There are no papers to screen. Check the files that were read.")
+        if not isinstance(topic, str | None):
+            raise InputError(f"topic must be text, such as 'pain after surgery'; got {topic!r}.")
+        ties = np.random.default_rng(check_count(seed, "seed", 0)).permutation(len(papers))
+        self._begin(State.new(papers, topic, *count_terms(papers, topic), ties))
+
+    def _begin(self, state: State) -> None:
+        self._state, self._ranker = state, Ranker(state.counts, state.in_title)
+
+    @property
+    def papers(self) -> pd.DataFrame:
+        """A copy of the table of papers."""
+        return self._state.papers.copy()
+
+    @property
+    def labels(self) -> pd.Series:
+        """True or False for each decided paper, in the order in which they were asked or taught."""
+        rows = self._state.decided()
+        return self._series(self._state.decisions[rows] == 1, rows, "relevant")
+
+    @property
+    def ranking(self) -> pd.Series:
+        """The undecided papers' scores, best first. They are not calibrated."""
+        rows = self._ranked(self._state.decisions == UNDECIDED)
+        return self._series(self._scores()[rows], rows, "score")
+
+    def _series(self, values: Any, rows: Ints, name: str) -> pd.Series:
+        return pd.Series(values, index=self._state.papers.index[rows], name=name)
+
+    def _scores(self) -> Floats:
+        state = self._state
+        if state.scores is None:
+            rows = np.flatnonzero(state.decisions != UNDECIDED)
+            state.scores = self._ranker.scores(rows, state.decisions[rows] == 1)
+        return state.scores
+
+    def _ranked(self, among: Bools) -> Ints:
+        rows = self._state.ties[among[self._state.ties]]
+        return rows[np.argsort(-self._scores()[rows], kind="stable")]
+
+    def _next(self, size: int) -> Ints:
+        size, waiting = check_count(size, "size"), self._state.waiting()
+        if len(waiting) >= size or not (fresh := self._state.unseen()).any():
+            return waiting[:size]
+        return np.append(waiting, self._ranked(fresh)[: size - len(waiting)])
+
+    def ask(self, size: int = 10) -> pd.Index:
+        """Return the ids of the next papers to read; none once all are decided.
+
+        Papers that were asked for before and still have no decision come first.
+        """
+        rows = self._next(size)
+        self._state.enter(rows, asked=True)
+        return self._state.papers.index[rows]
+
+    def teach(self, labels: Any) -> None:
+        """Take decisions, as a Series or dict on ids.
+
+        A decision is a boolean, 1 or 0, or a word such as ``"include"`` or ``"no"``. A missing or
+        ``"unsure"`` one is skipped, and a new one replaces an old one. Papers that were not asked
+        for train the model and count as found, but are no evidence for stopping.
+        """
+        self._state.decide(*decided_rows(labels, self._state.papers.index))
+
+    def stopping(self, *, recall: float = 0.95, confidence: float = 0.95) -> Stopping:
+        """Test whether a share ``recall`` of all the relevant papers has been found.
+
+        Choose the targets before you start, and test as often as you like. The test assumes that
+        the decisions are right, and that each paper that was asked for was at least as likely to
+        be relevant as one drawn at random from those then unread.
+        """
+        state, targets = self._state, check_targets(recall, confidence)
+        undecided = state.decisions[state.order] == UNDECIDED
+        # A reader who skips the hard papers has chosen the rest.
+        drawn = state.asked & (undecided.cumsum() == 0)
+        relevant = state.decisions[state.decided()] == 1
+        waiting = int(undecided.sum())
+        return stopping_rule(relevant, drawn[~undecided], len(state.papers), *targets, waiting)
+
+    def write_sheet(self, path: PathLike, size: int = 10) -> pd.Index:
+        """Ask for papers, write them to a ``.csv`` or ``.xlsx`` sheet, and return their ids.
+
+        Call :meth:`save` afterwards, so that they count as asked for when the sheet comes back. A
+        sheet that holds decisions is never overwritten.
+        """
+        _sheets.check_destination(path)
+        _sheets.write_sheet(self._state.papers, self._next(size), path)
+        return self.ask(size)
+
+    def read_sheets(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        encoding: str | None = None,
+        separator: str | None = None,
+        header_row: int | None = None,
+        sheet: str | None = None,
+    ) -> pd.Series:
+        """Teach the decisions of one sheet or several, and return them. An error teaches nothing.
+
+        A sheet may be partly filled, sorted, cut down or saved in another format, as long as it
+        keeps its columns ``decision`` and ``paper``. Where the sheets disagree the paper is
+        included, with a warning. The options are those of :func:`~linkagekit.records.read_table`.
+        """
+        check_character(separator, "separator")
+        if header_row is not None:
+            check_count(header_row, "header_row")
+        several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
+        files: list[Any] = list(paths) if several else [paths]  # type: ignore[arg-type]
+        if not files:
+            raise InputError("There are no sheets to read. Check the paths.")
+        options = {"encoding": encoding, "separator": separator, "header_row": header_row}
+        state = self._state
+        votes: dict[int, set[bool]] = {}
+        for path in files:
+            answers = list(_sheets.read_sheet(path, state.papers, sheet=sheet, **options))
+            if not answers:
+                warn(DataWarning, f"{file_name(path)} holds no decisions. Was it saved?")
+            for row, included in answers:
+                votes.setdefault(row, set()).add(included)
+        rows = np.array(list(votes), dtype=np.intp)
+        relevant = np.array([True in given for given in votes.values()], dtype=bool)
+        disputed = np.array([len(given) > 1 for given in votes.values()], dtype=bool)
+        self._warn(rows[disputed], "were both included and excluded, and count as included")
+        self._warn(rows[state.decisions[rows] == ~relevant], "had the opposite decision until now")
+        state.decide(rows, relevant)
+        return self._series(relevant, rows, "relevant")
+
+    def _warn(self, rows: Ints, problem: str) -> None:
+        if ids := self._state.papers.index[rows].tolist():
+            warn(DataWarning, f"{len(ids):,} of the papers {problem}: {ids[:10]}.")
+
+    def save(self, path: PathLike) -> None:
+        """Write the papers, their counted terms and the rounds so far to one versioned file."""
+        self._scores()
+        self._state.save(path)
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Resume from what :meth:`save` wrote."""
+        screener = cls.__new__(cls)
+        screener._begin(State.load(path))
+        return screener
+
+    def __repr__(self) -> str:
+        labels, state = self.labels, self._state
+        return (
+            f"<ActiveScreener: {len(labels):,} of {len(state.papers):,} papers decided, "
+            f"{labels.sum():,} included; {len(state.waiting()):,} waiting>"
+        )
