@@ -8,13 +8,13 @@ from scipy import sparse
 
 from linkagekit._storage import storable
 from linkagekit._support import Floats, Ints
-from linkagekit.screening._features import Features
+from linkagekit.screening._features import Features, class_weights
 from linkagekit.screening._levels import Bins, Densities
 from linkagekit.screening._selection import documents_by_class
 
 
-def _prior(y: Ints) -> float:
-    return float(np.log(y.sum() / (len(y) - y.sum())))
+def _prior(y: Ints, cost: float) -> float:
+    return float(np.log(cost * y.sum() / (len(y) - y.sum())))
 
 
 @storable("screening.TermBayes", learned="binary weights intercept side")
@@ -31,17 +31,18 @@ class TermBayes:
     side: Bins | None
 
     @classmethod
-    def fit(cls, features: Features, y: Ints, *, binary: bool) -> Self:
-        intercept = _prior(y)
+    def fit(cls, features: Features, y: Ints, *, binary: bool, cost: float) -> Self:
+        intercept, weights = _prior(y, cost), class_weights(y, cost)[:, None]
         if binary:
-            share = (documents_by_class(features.counts, y) + 1) / (np.bincount(y)[:, None] + 2)
+            documents = weights * documents_by_class(features.counts, y)
+            share = (documents + 1) / (weights * np.bincount(y)[:, None] + 2)
             absent = np.log1p(-share)
             logs = np.log(share) - absent
             intercept += float((absent[1] - absent[0]).sum())
         else:
-            totals = (features.counts.T @ np.eye(2)[y]).T + 1
+            totals = weights * (features.counts.T @ np.eye(2)[y]).T + 1
             logs = np.log(totals / totals.sum(axis=1, keepdims=True))
-        side = Bins.fit(sparse.csr_matrix(features.side), y) if features.side.size else None
+        side = Bins.fit(sparse.csr_matrix(features.side), y, cost) if features.side.size else None
         return cls(binary, logs[1] - logs[0], intercept, side)
 
     def log_odds(self, features: Features) -> Floats:
@@ -59,9 +60,10 @@ class ValueBayes:
     intercept: float
 
     @classmethod
-    def fit(cls, features: Features, y: Ints, *, kernel: bool) -> Self:
+    def fit(cls, features: Features, y: Ints, *, kernel: bool, cost: float) -> Self:
         X = features.joined()
-        return cls(Densities.fit(X, y) if kernel else Bins.fit(X, y), _prior(y))
+        # Each class has a density of its own, which a weight on the whole class leaves alone.
+        return cls(Densities.fit(X, y) if kernel else Bins.fit(X, y, cost), _prior(y, cost))
 
     def log_odds(self, features: Features) -> Floats:
         return self.values.total(features.joined()) + self.intercept

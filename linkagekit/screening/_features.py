@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from typing import Any, Protocol
 
+import numpy as np
 from scipy import sparse
 
-from linkagekit._support import Bools, Floats
+from linkagekit._support import Bools, Floats, Ints
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,12 @@ class Features:
 
 class Model(Protocol):
     def log_odds(self, features: Features) -> Floats: ...
+
+
+def class_weights(y: Ints, cost: float) -> Floats:
+    """Weigh a relevant paper as ``cost`` others, and keep the total, as WEKA does."""
+    weights = np.array([1.0, cost])
+    return np.asarray(weights * (len(y) / (np.bincount(y) @ weights)))
 
 
 def join(*blocks: Any) -> Any:

@@ -10,6 +10,7 @@ from scipy import sparse
 from linkagekit._pairs.ids import expand_ranges
 from linkagekit._storage import storable
 from linkagekit._support import Floats, Ints
+from linkagekit.screening._features import class_weights
 from linkagekit.screening._selection import documents_by_class, total_entropy
 
 _CELLS = 2**22
@@ -93,21 +94,22 @@ class Bins(_PerValue):
     evidence: Floats
 
     @classmethod
-    def fit(cls, X: Any, y: Ints) -> Self:
+    def fit(cls, X: Any, y: Ints, cost: float = 1.0) -> Self:
         feature, value, counts = _tally(X, y)
+        weights = class_weights(y, cost)[:, None]
         before = np.column_stack([np.zeros(2), counts.cumsum(axis=1)])
         edges = np.searchsorted(feature, np.arange(X.shape[1] + 1))
         start: Ints = edges[:-1]
         end: Ints = edges[1:]
         while (wide := end - start > 1).any():
-            start, cut, end = _accepted_cuts(before, start[wide], end[wide])
+            start, cut, end = _accepted_cuts(before, weights, start[wide], end[wide])
             edges, start, end = np.union1d(edges, cut), np.append(start, cut), np.append(cut, end)
         first = edges[:-1]
         owner = feature[first]
         lowest = np.diff(owner, prepend=-1) > 0
         above = np.where(lowest, -np.finfo(float).max, (value[first - 1] + value[first]) / 2)
-        sizes = np.bincount(y)[:, None] + np.bincount(owner)[owner]
-        logs = np.log((np.diff(before[:, edges]) + 1) / sizes)
+        sizes = weights * np.bincount(y)[:, None] + np.bincount(owner)[owner]
+        logs = np.log((weights * np.diff(before[:, edges]) + 1) / sizes)
         return cls(owner, above, logs[1] - logs[0])
 
     def _evidence(self, feature: Ints, value: Floats) -> Floats:
@@ -115,11 +117,14 @@ class Bins(_PerValue):
         return self.evidence[place - 1]
 
 
-def _accepted_cuts(before: Floats, start: Ints, end: Ints) -> tuple[Ints, Ints, Ints]:
+def _accepted_cuts(
+    before: Floats, weights: Floats, start: Ints, end: Ints
+) -> tuple[Ints, Ints, Ints]:
     """Find each run of values' best cut, and keep those that pay for their description."""
 
     def sides(start: Ints, cut: Ints, end: Ints) -> tuple[Floats, Floats]:
-        return before[:, cut] - before[:, start], before[:, end] - before[:, cut]
+        left, right = before[:, cut] - before[:, start], before[:, end] - before[:, cut]
+        return weights * left, weights * right
 
     def cost(classes: Floats) -> Floats:
         return np.asarray((classes > 0).sum(axis=0) * total_entropy(classes) / classes.sum(axis=0))
@@ -129,7 +134,9 @@ def _accepted_cuts(before: Floats, start: Ints, end: Ints) -> tuple[Ints, Ints, 
     best = np.lexsort((bits, run))[np.searchsorted(run, np.arange(len(start)))]
     left, right = sides(start, cut[best], end)
     whole = left + right
-    price = np.log2(whole.sum(axis=0) - 1) + np.log2(3.0 ** (whole > 0).sum(axis=0) - 2)
+    price = np.log2(np.maximum(whole.sum(axis=0) - 1, 1)) + np.log2(
+        3.0 ** (whole > 0).sum(axis=0) - 2
+    )
     price += cost(left) + cost(right) - cost(whole)
     paid = whole.all(axis=0) & (total_entropy(whole) - bits[best] > price)
     return start[paid], cut[best][paid], end[paid]

@@ -8,7 +8,7 @@ from sklearn.linear_model import LogisticRegression
 
 from linkagekit._storage import storable
 from linkagekit._support import Floats, Ints
-from linkagekit.screening._features import Features, join, scale_columns
+from linkagekit.screening._features import Features, class_weights, join, scale_columns
 from linkagekit.screening._selection import documents_by_class
 
 LESSER_VIEW = 0.5
@@ -87,10 +87,12 @@ class Logistic:
     intercept: float
 
     @classmethod
-    def fit(cls, features: Features, y: Ints, *, C: float, blend: bool) -> Self:
+    def fit(cls, features: Features, y: Ints, *, C: float, blend: bool, cost: float) -> Self:
         scaling = Views.fit(features, y) if blend else UnitRange.fit(features)
+        sizes = np.bincount(y)
+        weights = class_weights(y, cost * sizes[0] / sizes[1] if blend else cost)
         model = LogisticRegression(
-            C=C, class_weight="balanced" if blend else None, solver="liblinear", random_state=0
+            C=C, class_weight=dict(enumerate(weights)), solver="liblinear", random_state=0
         ).fit(scaling.apply(features), y)
         return cls(scaling, model.coef_[0].copy(), model.intercept_.item())
 

@@ -7,6 +7,7 @@ import numpy as np
 from scipy.special import logit
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.svm import SVC
+from sklearn.utils.validation import has_fit_parameter
 
 from linkagekit._learning.trees import Trees
 from linkagekit._learning.tuning import platt, stratified_folds
@@ -14,7 +15,7 @@ from linkagekit._parts import clone_part
 from linkagekit._storage import blaming_release, storable
 from linkagekit._support import Floats, Ints
 from linkagekit.errors import InputError
-from linkagekit.screening._features import Features
+from linkagekit.screening._features import Features, class_weights
 from linkagekit.screening._linear import UnitRange
 
 KERNELS = ("polynomial", "rbf")
@@ -52,7 +53,15 @@ class Machine:
 
     @classmethod
     def fit(
-        cls, features: Features, y: Ints, *, C: float, kernel: str, parameter: float, seed: int
+        cls,
+        features: Features,
+        y: Ints,
+        *,
+        C: float,
+        kernel: str,
+        parameter: float,
+        seed: int,
+        cost: float,
     ) -> Self:
         if len(y) > _MAX_SVM_PAPERS:
             raise InputError(
@@ -62,11 +71,13 @@ class Machine:
         scaling = UnitRange.fit(features)
         X = scaling.apply(features)
         gram = np.vstack([_kernel(rows, X, kernel, parameter) for rows in _blocks(X, len(y))])
-        machine, margins = SVC(C=C, kernel="precomputed", random_state=seed), np.empty(len(y))
+        by_class, margins = dict(enumerate(class_weights(y, cost))), np.empty(len(y))
+        machine = SVC(C=C, kernel="precomputed", class_weight=by_class, random_state=seed)
         for train, test in stratified_folds(y, 5, seed):
             machine.fit(gram[np.ix_(train, train)], y[train])
             margins[test] = machine.decision_function(gram[np.ix_(test, train)])
         slope, offset = platt(margins, y)
+        offset += np.log(cost)  # the sigmoid saw unweighted papers, which would undo the cost
         machine.fit(gram, y)
         weights, intercept = slope * machine.dual_coef_[0], slope * machine.intercept_.item()
         return cls(scaling, kernel, parameter, X[machine.support_], weights, intercept + offset)
@@ -87,8 +98,11 @@ class Forest:
     trees: Trees
 
     @classmethod
-    def fit(cls, features: Features, y: Ints, *, seed: int) -> Self:
-        forest = RandomForestClassifier(_TREES, random_state=seed).fit(features.joined(), y)
+    def fit(cls, features: Features, y: Ints, *, seed: int, cost: float) -> Self:
+        # Even equal weights change how scikit-learn draws each tree's sample.
+        weights = None if cost == 1 else class_weights(y, cost)[y]
+        forest = RandomForestClassifier(_TREES, random_state=seed)
+        forest.fit(features.joined(), y, sample_weight=weights)
         trees = Trees.from_forest(forest)
         used, feature = np.unique(np.maximum(trees.feature, 0), return_inverse=True)
         return cls(used, replace(trees, n_features=len(used), feature=feature.astype(np.int32)))
@@ -108,10 +122,16 @@ class Custom:
     classifier: Any
 
     @classmethod
-    def fit(cls, features: Features, y: Ints, *, classifier: Any, seed: int) -> Self:
+    def fit(cls, features: Features, y: Ints, *, classifier: Any, seed: int, cost: float) -> Self:
         copy = clone_part(classifier, seed)
+        weights = {} if cost == 1 else {"sample_weight": class_weights(y, cost)[y]}
+        if weights and not has_fit_parameter(copy, "sample_weight"):
+            raise InputError(
+                f"reweight=True needs a classifier whose fit takes sample_weight, and that of "
+                f"{type(copy).__name__} does not. Choose another, or leave reweight out."
+            )
         try:
-            copy.fit(features.joined(), y)
+            copy.fit(features.joined(), y, **weights)
         except TypeError as error:
             if "sparse" not in str(error).lower():
                 raise

@@ -44,18 +44,31 @@ class Recipe:
     terms: Terms
     minimums: Minimums
     side_columns: tuple[str, ...]
-    train: Callable[[Features, Ints], Model]
-    shift: float
+    train: Callable[..., Model]
+    cost: float
+    reweight: bool
 
     @classmethod
     def of(cls, screener: Any) -> Self:
+        check_choice(screener.reweight, "reweight", (False, True))
         return cls(
             Terms(screener.ngrams, screener.stem, screener.negation, screener.title_terms),
             Minimums(screener.min_documents, screener.min_gain, screener.min_chi2),
             tuple(column_names(screener.side_columns)),
             _trainer(screener),
-            cost_shift(screener.cost),
+            check_positive(screener.cost, "cost"),
+            screener.reweight,
         )
+
+    @property
+    def weight(self) -> float:
+        """How many irrelevant papers a relevant one counts for in training."""
+        return self.cost if self.reweight else 1.0
+
+    @property
+    def shift(self) -> float:
+        """What the cost adds to the log-odds, so that 0 is the cheapest threshold."""
+        return math.log(self.cost / self.weight)
 
     def learn(self, counts: Any, in_title: Bools, side: Floats, y: Ints) -> tuple[Bools, Learned]:
         """Select terms and fit the model, on these rows alone."""
@@ -67,15 +80,10 @@ class Recipe:
             )
         fill = medians(side)
         features = Features(counts[:, kept], in_title[kept], filled(side, fill))
-        return kept, Learned(self.train(features, y), fill)
+        return kept, Learned(self.train(features, y, cost=self.weight), fill)
 
 
-def cost_shift(cost: object) -> float:
-    """Return what a cost ratio adds to the log-odds, so that 0 is the cheapest threshold."""
-    return math.log(check_positive(cost, "cost"))
-
-
-def _trainer(screener: Any) -> Callable[[Features, Ints], Model]:
+def _trainer(screener: Any) -> Callable[..., Model]:
     classifier, seed = screener.classifier, draw_seed(screener.random_state)
     C = check_positive(screener.C, "C")
     if not isinstance(classifier, str):
@@ -85,7 +93,7 @@ def _trainer(screener: Any) -> Callable[[Features, Ints], Model]:
     check_choice(screener.kernel, "kernel", KERNELS)
     name = "gamma" if screener.kernel == "rbf" else "exponent"
     parameter = check_positive(getattr(screener, name), name)
-    trainers: dict[str, Callable[[Features, Ints], Model]] = {
+    trainers: dict[str, Callable[..., Model]] = {
         "blend": partial(Logistic.fit, C=C, blend=True),
         "multinomial_bayes": partial(TermBayes.fit, binary=False),
         "binary_bayes": partial(TermBayes.fit, binary=True),

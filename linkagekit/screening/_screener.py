@@ -25,6 +25,7 @@ _VERSION = 1
     "screening.Screener",
     settings="classifier ngrams stem negation title_terms min_documents min_gain min_chi2 "
     "side_columns cost C kernel exponent gamma random_state progress",
+    later="reweight",
     learned="classes_ learned_ terms_",
 )
 class Screener(ClassifierMixin, TakesPapers):
@@ -49,6 +50,9 @@ class Screener(ClassifierMixin, TakesPapers):
     cost : float, default 1
         How many false positives are as bad as one false negative. It multiplies the odds, so it
         moves decisions and leaves the ranking alone.
+    reweight : bool, default False
+        Apply ``cost`` as the study does instead: in training, a relevant paper weighs as much as
+        ``cost`` irrelevant ones, and the total weight stays the same.
     C : float, default 3
         The inverse of regularisation, for ``"blend"``, ``"logistic"`` and ``"svm"``.
     kernel : {"polynomial", "rbf"}, default "polynomial"
@@ -88,6 +92,7 @@ class Screener(ClassifierMixin, TakesPapers):
         min_chi2: float = 0.0,
         side_columns: Sequence[str] = (),
         cost: float = 1.0,
+        reweight: bool = False,
         C: float = 3.0,
         kernel: str = "polynomial",
         exponent: float = 1.01,
@@ -105,6 +110,7 @@ class Screener(ClassifierMixin, TakesPapers):
         self.min_chi2 = min_chi2
         self.side_columns = side_columns
         self.cost = cost
+        self.reweight = reweight
         self.C = C
         self.kernel = kernel
         self.exponent = exponent

@@ -23,7 +23,7 @@ from linkagekit._support import (
 )
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.screening._papers import as_papers, read_labels, side_values, titles_and_abstracts
-from linkagekit.screening._recipe import Recipe, cost_shift, title_mask
+from linkagekit.screening._recipe import Recipe, title_mask
 from linkagekit.screening._results import Validation
 from linkagekit.screening._screener import Screener
 from linkagekit.screening._words import Words
@@ -88,8 +88,8 @@ def sweep(
 ) -> pd.DataFrame:
     """Cross-validate every combination of some settings, in the same folds.
 
-    The text is read once, and all values of ``cost`` share their fits. The best row flatters its
-    settings, since the same papers chose them.
+    The text is read once, and all values of ``cost`` share their fits unless they reweight. The
+    best row flatters its settings, since the same papers chose them.
 
     Parameters
     ----------
@@ -116,16 +116,20 @@ def sweep(
         raise InputError("grid must map settings to values, as in {'ngrams': [1, 2]}.")
     run = _Run(papers, labels, folds, repeats, seed)
     options = {name: candidates(values, name) for name, values in grid.items()}
-    costs = options.pop("cost", [None])
-    shifts = [cost_shift(cost) for cost in costs] if "cost" in grid else []
+    options["cost"] = options.pop("cost", [None])  # it varies fastest
     settings = [dict(zip(options, values, strict=True)) for values in product(*options.values())]
+    settings = [{name: chosen[name] for name in grid} for chosen in settings]
     recipes = [run.recipe(screener, changes) for changes in settings]
-    rows: dict[tuple[int, int], dict[str, Any]] = {}
-    for place, scores in run.scores(recipes, n_jobs, progress):
-        for step, shift in enumerate(shifts or [recipes[place].shift]):
-            chosen = settings[place] | {"cost": costs[step]}
-            row = rows[place, step] = {name: chosen[name] for name in grid}
-            for name, mean, low, high in run.result(scores + shift).summary().itertuples():
+    sharing: dict[tuple[int, float], list[int]] = {}
+    for place, recipe in enumerate(recipes):
+        sharing.setdefault((place // len(options["cost"]), recipe.weight), []).append(place)
+    groups = list(sharing.values())
+    rows: dict[int, dict[str, Any]] = {}
+    for group, scores in run.scores([recipes[first] for first, *_ in groups], n_jobs, progress):
+        for place in groups[group]:
+            row = rows[place] = dict(settings[place])
+            summary = run.result(scores + recipes[place].shift).summary()
+            for name, mean, low, high in summary.itertuples():
                 row |= {name: mean, f"{name}_low": low, f"{name}_high": high}
     ordered = [rows[key] for key in sorted(rows)]
     table = pd.DataFrame(ordered)
@@ -170,7 +174,7 @@ class _Run:
     def scores(
         self, recipes: list[Recipe], n_jobs: int | None, progress: bool
     ) -> Iterator[tuple[int, Floats]]:
-        """Yield each recipe's position and held-out log-odds, before any cost."""
+        """Yield each recipe's position and held-out log-odds, before any shift for the cost."""
         parallel = Parallel(worker_count(n_jobs), prefer="threads", return_as="generator")
         sides = {
             columns: side_values(self.papers, columns)
