@@ -44,10 +44,10 @@ class State:
         return cls(papers, topic, counts, in_title, ties, order, asked, decisions, None)
 
     def decided(self) -> Ints:
-        return self.order[self.decisions[self.order] != UNDECIDED]
+        return np.extract(self.decisions[self.order] != UNDECIDED, self.order)
 
     def waiting(self) -> Ints:
-        return self.order[self.decisions[self.order] == UNDECIDED]
+        return np.extract(self.decisions[self.order] == UNDECIDED, self.order)
 
     def unseen(self) -> Bools:
         return np.asarray(np.bincount(self.order, minlength=len(self.papers)) == 0)

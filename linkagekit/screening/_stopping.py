@@ -43,8 +43,10 @@ class Stopping:
         The targets.
     papers, read, found : int
         How many papers there are, how many have a decision, and how many of those are relevant.
+    chosen : int
+        The decisions that are no evidence: on papers not asked for, or after one that is waiting.
     waiting : int
-        The papers that were asked for and have no decision. The test ends at the first of them.
+        The papers that were asked for and have no decision.
     p_value : float
         That of Callaghan and Müller-Hansen (2020), for the hypothesis that recall is below target.
     threshold : float
@@ -56,6 +58,7 @@ class Stopping:
     papers: int
     read: int
     found: int
+    chosen: int
     waiting: int
     p_value: float
     threshold: float
@@ -75,7 +78,8 @@ class Stopping:
             return f"{progress} None is left."
         if not self.stop:
             waiting = f" Decide the {self.waiting:,} that were asked for." if self.waiting else ""
-            return f"{progress} Keep reading: {test}.{waiting}"
+            chosen = f" {self.chosen:,} read out of turn are no evidence." if self.chosen else ""
+            return f"{progress} Keep reading: {test}.{chosen}{waiting}"
         claim = f"recall is at least {self.recall:g} at {100 * self.confidence:g}% confidence"
         if not self.p_value:
             return f"{progress} You may stop: {claim}, even if every unread paper is relevant."
@@ -98,6 +102,7 @@ def stopping_rule(
         papers=papers,
         read=read,
         found=found,
+        chosen=int((~drawn).sum()),
         waiting=waiting,
         p_value=0.0 if missed > papers - read else _p_value(relevant, drawn, papers, missed),
         threshold=(1 - confidence) / _looks(missed),
