@@ -1,10 +1,11 @@
-"""Turn database exports into a de-duplicated reading list, likeliest to be relevant first.
+"""Turn database exports into a de-duplicated reading list, or screen them in rounds.
 
     python examples/screen_abstracts.py pubmed.xml embase.ris --included yes.ris --excluded no.ris
-    python examples/screen_abstracts.py pubmed.xml embase.ris --topic "mortality after surgery"
+    python examples/screen_abstracts.py pubmed.xml embase.ris --topic "sepsis" --rounds review
+    python examples/screen_abstracts.py --rounds review    # again after filling in each sheet
 
-With no files, it generates a small stand-in for a review. Every file may be PubMed XML, MEDLINE,
-RIS or CSV; MEDLINE and RIS need the screening extra.
+With no files, it generates a small stand-in for a review. Every file may be in any format that
+read_citations knows; some need the screening extra.
 """
 
 import argparse
@@ -15,84 +16,83 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfTransformer
-from sklearn.model_selection import train_test_split
-from sklearn.pipeline import make_pipeline
 
 import linkagekit as lk
-from linkagekit.screening import NGrams, Screener, cross_validate, read_citations
-
-FIELDS = {"title": "text", "authors": "text", "year": "number", "doi": "code"}
+from linkagekit import screening
 
 
-def read(paths, label=np.nan):
-    return [read_citations(path).assign(source=path.name, label=label) for path in paths]
+def read(paths, label=None):
+    return [screening.read_citations(path).assign(source=path.name, label=label) for path in paths]
 
 
-def plain_copies(records):
-    """Pair the records that share a title and disagree on nothing. A short title is not enough."""
-    pairs = lk.blockers.Exact("title").pairs(records)
-    others = [
-        lk.comparators.Exact(name, name=name) for name in ("abstract", "doi", "authors", "year")
-    ]
-    same = lk.comparators.Combined(*others).compare(records, records, pairs)
-    long = records["title"].str.count(" ").loc[pairs.get_level_values(0)].to_numpy() >= 3
-    plain = (same != 0).all(axis=1) & (long | (same["abstract"] == 1) | (same["doi"] == 1))
-    return plain[plain]
-
-
-def deduplicate(records):
-    """Keep each paper's fullest record, with any decision that was made on one of its copies."""
-    # Files with little but titles give the model too little to learn from, so it is told these.
-    clusters = lk.dedupe(records, fields=FIELDS, decisions=plain_copies(records), seed=0).clusters
-    # A wrong merge hides a paper, so different DOIs split a cluster whatever the model says.
-    doi = records["doi"].str.lower()
-    conflict = doi.where(doi != "").groupby(clusters).transform("nunique") > 1
-    paper = records.groupby([clusters, doi.where(conflict, "")]).ngroup()
-    copies = records.groupby(paper)
-    fullest = records["abstract"].str.len().groupby(paper).idxmax()
-    return records.assign(
-        label=copies["label"].transform("max"),  # included wins a disagreement
-        copies=copies["source"].transform("size"),
-    ).loc[np.sort(fullest)]
-
-
-def rank_by_topic(papers, topic):
-    words = make_pipeline(NGrams(stem=5), TfidfTransformer(sublinear_tf=True))
-    similarity = words.fit_transform(papers) @ words.transform([topic]).T
-    if not similarity.nnz:
-        raise SystemExit(f"No paper has any word of the topic {topic!r}. Try other words.")
-    return papers.assign(score=similarity.toarray().ravel())
-
-
-def rank_by_labels(unread, screened, recall):
-    folds = min(10, screened["label"].eq(0).sum(), screened["label"].eq(1).sum())
-    if folds >= 3:
-        validation = cross_validate(Screener(), screened, screened["label"], folds=folds, repeats=1)
-        print(f"Cross-validated AUC on the screened papers: {validation.table['auc'].item():.3f}")
-    if recall is None:
-        screener = Screener().fit(screened, screened["label"])
-        return unread.assign(score=screener.decision_function(unread))
-    # The guarantee needs labels that the model never saw, so half are kept from it.
-    if folds < 2:
-        raise SystemExit("--recall needs more included and excluded papers. Screen some more.")
-    train, held_out = train_test_split(
-        screened, test_size=0.5, stratify=screened["label"], random_state=0
+def gather(tables):
+    """Return each paper's fullest record, and the decisions made on any of its copies."""
+    records = pd.concat(tables, ignore_index=True)
+    labels, clusters = records.pop("label").astype("boolean"), screening.dedupe_citations(records)
+    decisions = labels.groupby(clusters).transform("max")  # included wins a disagreement
+    # A screened copy of an exported record is no result of the search.
+    found = labels.isna() | ~clusters.isin(clusters[labels.isna()])
+    counts = screening.prisma_counts(
+        records[found], clusters=clusters[found], decisions=decisions[found]
     )
-    screener = Screener().fit(train, train["label"])
-    band = lk.review.fit_thresholds(
-        screener.decision_function(held_out), held_out["label"] == 1, recall=recall, confidence=0.95
-    )
-    ranked = unread.assign(score=screener.decision_function(unread))
-    ranked["read"] = band.decide(ranked["score"]) != "non-match"
-    print(f"For a recall of {recall} at 95% confidence, read the first {ranked['read'].sum():,}.")
-    return ranked
+    print(counts.to_string())
+    fullest = records["abstract"].str.len().groupby(clusters).idxmax()
+    papers = records.assign(copies=clusters.map(clusters.value_counts())).loc[fullest]
+    return papers, decisions[papers.index].dropna()
 
 
-def write(ranked, path):
-    known = path.suffix.lower() in (".tsv", ".xlsx", ".parquet")
-    rows = ranked.drop(columns="label").reset_index(drop=True)
-    lk.write_table(rows, path, format=None if known else "csv")
+def start(papers, labels, topic):
+    screener = screening.ActiveScreener(papers, topic=topic)
+    screener.teach(labels)
+    return screener
+
+
+def reading_list(papers, labels, options):
+    if len(labels) == len(papers):
+        raise SystemExit("Every paper is screened already. Give the export files too.")
+    if options.random_sample:
+        ranked = screening.cut_off(papers, random_sample=labels, recall=options.recall)
+        print(
+            f"If the screened papers are a random sample, reading the first "
+            f"{ranked['read'].sum():,} brings recall to {options.recall} at 95% confidence."
+        )
+    else:
+        ranked = start(papers, labels, options.topic).ranking.to_frame()
+        if options.recall is not None:
+            ranked["read"] = True
+            print(
+                "These decisions support no cut-off, so every paper is marked to be read. Screen "
+                "on with --rounds; or, if they were drawn at random, add --random-sample."
+            )
+    rows = papers.loc[ranked.index].assign(**ranked).reset_index(drop=True)
+    print(rows[["score", "year", "title"]].head(10).to_string(index=False, max_colwidth=70))
+    if options.output:
+        write(rows, options.output)
+
+
+def write(rows, path):
+    if path.suffix.lower() == ".ris":
+        screening.write_citations(rows, path)
+    else:
+        known = path.suffix.lower() in (".tsv", ".xlsx", ".parquet")
+        lk.write_table(rows, path, format=None if known else "csv")
+    print(f"Wrote {path}")
+
+
+def next_round(screener, options):
+    folder = options.rounds
+    folder.mkdir(parents=True, exist_ok=True)
+    if sheets := sorted([*folder.glob("batch-*.csv"), *folder.glob("batch-*.xlsx")]):
+        screener.read_sheets(sheets)
+    print(stopping := screener.stopping(recall=options.recall))
+    if not stopping:
+        sheet = folder / f"batch-{stopping.read:05}.csv"
+        screener.write_sheet(sheet, options.batch_size)
+        print(f"Fill in the column 'decision' of {sheet}, and run again with --rounds {folder}")
+    screener.save(folder / "state.lk")
+    output = options.output or folder / "decisions.ris"
+    screening.write_citations(screener.papers, output, decisions=screener.labels)
+    print(f"Wrote the decisions so far to {output}")
 
 
 def stand_in(folder):
@@ -129,7 +129,7 @@ def stand_in(folder):
     for name, table in files.items():
         table.to_csv(folder / name, index=False)
     first, second, included, excluded = (folder / name for name in files)
-    return read([first, second]) + read([included], 1) + read([excluded], 0)
+    return read([first, second]) + read([included], True) + read([excluded], False)
 
 
 def main():
@@ -138,41 +138,47 @@ def main():
     parser.add_argument("exports", **files, help="the databases' export files")
     parser.add_argument("--included", **files, help="papers that you found relevant")
     parser.add_argument("--excluded", **files, help="papers that you found irrelevant")
-    parser.add_argument("--topic", help="words to rank by, while nothing is screened")
-    parser.add_argument(
-        "--recall", type=float, help="mark a cut-off; the screened papers must be a random sample"
+    parser.add_argument("--topic", help="words that describe what is relevant")
+    parser.add_argument("--recall", type=float, help="the target of the two below; default: 0.95")
+    way = parser.add_mutually_exclusive_group()
+    way.add_argument("--rounds", type=Path, help="screen in rounds, which this folder keeps")
+    way.add_argument(
+        "--random-sample",
+        action="store_true",
+        help="the screened papers were drawn at random from the exports, so mark a cut-off",
     )
-    parser.add_argument("--output", type=Path, help="default: reading_list.csv; or .xlsx")
+    parser.add_argument("--batch-size", type=int, default=25, help="the papers in a round")
+    parser.add_argument("--output", type=Path, help="default: reading_list.csv; or .xlsx or .ris")
     options = parser.parse_args()
-    labelled = options.included or options.excluded
-    if options.exports or labelled:
-        if not (options.included and options.excluded if labelled else options.topic):
-            parser.error("give both --included and --excluded, or else --topic")
-        if options.recall is not None and not labelled:
-            parser.error("--recall needs --included and --excluded")
-        tables = read(options.exports) + read(options.included, 1) + read(options.excluded, 0)
-        options.output = options.output or Path("reading_list.csv")
+    if options.recall is None and (options.rounds or options.random_sample):
+        options.recall = 0.95
+    given = options.exports or options.included or options.excluded
+    if options.rounds and (state := options.rounds / "state.lk").exists():
+        if given or options.topic:
+            parser.error(f"{options.rounds} has begun: leave out the files and topic to resume it")
+        return next_round(screening.ActiveScreener.load(state), options)
+    if options.rounds and not given:
+        parser.error(f"there is no review in {options.rounds}: give the export files to begin one")
+
+    if given:
+        if not (options.included or options.topic or options.rounds):
+            parser.error("give --included, --topic or --rounds")
+        if options.random_sample and not (options.included and options.excluded):
+            parser.error("--random-sample needs --included and --excluded")
+        tables = read(options.exports) + read(options.included, True)
+        tables += read(options.excluded, False)
     else:
         print("No files were given, so these papers are generated.")
         with tempfile.TemporaryDirectory() as folder:
             tables = stand_in(Path(folder))
+        options.random_sample = True
         options.recall = 0.9 if options.recall is None else options.recall
 
-    records = pd.concat(tables, ignore_index=True)
-    papers = deduplicate(records)
-    unread, screened = papers[papers["label"].isna()], papers[papers["label"].notna()]
-    print(f"{len(records):,} records are {len(papers):,} papers; {len(unread):,} are unread.")
-    if unread.empty:
-        raise SystemExit("Every paper is screened already. Give the export files too.")
-    if screened.empty:
-        ranked = rank_by_topic(unread, options.topic)
-    else:
-        ranked = rank_by_labels(unread, screened, options.recall)
-    ranked = ranked.sort_values("score", ascending=False, kind="stable")
-    print(ranked[["score", "year", "title"]].head(10).to_string(index=False, max_colwidth=70))
-    if options.output:
-        write(ranked, options.output)
-        print(f"Wrote {options.output}")
+    papers, labels = gather(tables)
+    if options.rounds:
+        return next_round(start(papers, labels, options.topic), options)
+    options.output = options.output or (Path("reading_list.csv") if given else None)
+    return reading_list(papers, labels, options)
 
 
 if __name__ == "__main__":
