@@ -155,7 +155,7 @@ def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator
                 "that the sheet is from this review; if it is, restore that cell."
             )
         shown = fold(unguarded(title))
-        renumbered = number.isdecimal() and number != str(row + 1)
+        renumbered = number.isdecimal() and float(number) != row + 1
         if renumbered or (shown != titles[row] and shown in others):
             raise FileFormatError(
                 f"The number or title {where} is another paper's, as when only some columns are "
