@@ -195,6 +195,7 @@ def test_joined_files_lose_nothing_and_cut_ones_are_refused(read, name):
         ("UR  - https://doi-org.proxy.example.org/10.1000/a", "10.1000/a"),
         ("UR  - https://example.org/doi/10.1002/central/CN-1/full", ""),
         ("UR  - https://example.org/store/10.1000/a/asset/1.pdf", ""),
+        ("UR  - https://example.org/content/10.1101/2020.123456v2.full", "10.1101/2020.123456"),
         ("N1  - Comment on: doi:10.1000/other", ""),
         ("DO  - 10.1000/a\nUR  - https://doi.org/10.1000/b", "10.1000/a"),
     ],
@@ -233,6 +234,11 @@ def test_tables_hide_identifiers_too(read):
     assert papers["urls"][0] == papers["URL"][0]
 
 
+def test_the_database_and_the_day_of_a_search_are_no_journal_and_year(read):
+    papers = read("Title,Source,Date\nA,PubMed,2024-01-31\n")
+    assert papers.loc[0, ["journal", "year", "Source"]].tolist() == ["", "", "PubMed"]
+
+
 def test_what_pubmed_marks_as_wrong_is_left_out(read):
     inner = """<ArticleTitle>[Not Available].</ArticleTitle>
     <Pagination><StartPage>5</StartPage><EndPage>9</EndPage></Pagination>
@@ -246,7 +252,7 @@ def test_what_pubmed_marks_as_wrong_is_left_out(read):
     assert paper.tolist() == ["Le titre", "5-9", "10.1000/right", "Lee, A"]
 
 
-def test_editors_are_not_authors(read):
+def test_editors_stand_in_only_for_a_whole_book_with_no_authors(read):
     def names(role, name):
         return (
             f'<AuthorList Type="{role}"><Author><LastName>{name}</LastName></Author></AuthorList>'
@@ -261,7 +267,7 @@ def test_editors_are_not_authors(read):
         book(names("authors", "Au")): ["Au", "BOOK"],
         book("", chapter + names("editors", "Ed") + names("authors", "Au")): ["Au", "CHAP"],
         book("", chapter): ["", "CHAP"],
-        book(""): ["", "BOOK"],
+        book(""): ["Ed", "BOOK"],  # as it is cited
         "PMID- 1\nTI  - C\nBTI - B\nFED - Ed\n": ["", "CHAP"],
         "PMID- 1\nBTI - B\nFED - Ed\nCN  - Au\n": ["Au", "BOOK"],
         "TY  - CHAP\nTI  - C\nA2  - Ed\nER  - \n": ["", "CHAP"],
@@ -306,6 +312,17 @@ def test_bibtex_takes_what_it_lacks_from_a_cross_reference(read):
     assert papers.loc[0, ["title", "journal", "year", "urls", "reference_type"]].tolist() == [
         *("A ~5 km walk", "Meeting", "2019", "https://example.org/~a_b", "CONF")
     ]
+
+
+def test_a_comment_or_a_missing_comma_hides_no_bibtex_field(read):
+    assert read("@misc{a, title={T}, % a remark\n year={2020}}")["year"].item() == "2020"
+    with pytest.raises(FileFormatError, match="line 2 .* commas"):
+        read("\n@misc{a, title={T}\n year={2020}}")
+
+
+@pytest.mark.parametrize("name", ["web of science", "bibtex", "sorted ris", "medline"])
+def test_spaces_may_be_unbreakable(read, name):
+    assert read(EXPORTS[name].replace(" ", "\xa0"))[list(PAPER)].to_dict("records") == [PAPER]
 
 
 def test_keywords_links_and_types_of_real_exports(benchmark_data):

@@ -37,7 +37,7 @@ _COPIED = {
     "abstract": "abstracts, n2, brief summary",
     "authors": "author(s), author full names, contributors, creators, af, a1, group authors",
     "journal": "journal title, journal name, source publication, secondary title, pub title, "
-    "publication, book title, jn, jf, t2, source",
+    "publication, venue, book title, jn, jf, t2, source",
     "year": "pub year, year published, year of publication, yr, publication date, "
     "date of publication, date published, pub date, cover date, y1, date",
     "volume": "journal volume, vol, vo",
@@ -53,6 +53,8 @@ _COPIED = {
     "start": "start page, page start, first page, bp, sp, article number, art. no., ar",
     "end": "end page, page end, last page, ep",
 }
+# These may be the database and the day of the search, so they are a last resort, beside a volume.
+_VAGUE = ("source", "date")
 _JOINED = ("keywords", "urls")
 
 
@@ -65,6 +67,11 @@ def _under(table: pd.DataFrame, field: str, headers: dict[str, str]) -> list[Any
     wanted = [_letters(header) for header in headers.get(field, "").split(", ") if header]
     found = [column for column in table.columns if _letters(column) in wanted]
     return sorted(found, key=lambda column: (column != field, wanted.index(_letters(column))))
+
+
+def columns_named(table: pd.DataFrame, header: str) -> list[Any]:
+    """List the columns with a header, in any letter case and spacing."""
+    return _under(table, header, {header: header})
 
 
 def _cell(value: Any) -> str:
@@ -81,8 +88,9 @@ def _texts(table: pd.DataFrame, column: Any) -> list[str]:
 def _field(table: pd.DataFrame, field: str) -> list[str]:
     """Take each row's value from the best column that has one."""
     columns = _under(table, field, _RENAMED) + _under(table, field, _COPIED)
-    # "Source" is a journal in some exports; in others, and as our "source", it is the database.
-    columns = [c for c in columns if _letters(c) != "source" or (c == columns[0] == "Source")]
+    exported = _under(table, "volume", _RENAMED)
+    columns = [c for c in columns if _letters(c) not in _VAGUE or (exported and c == columns[0])]
+    columns = [c for c in columns if c != "source"]  # where callers name the database
     if field in _JOINED and field in table:
         columns = [field]
     rows = zip(*(_texts(table, column) for column in columns), [""] * len(table), strict=True)
