@@ -110,7 +110,7 @@ def stopping_rule(
 
 
 def _looks(missed: int) -> float:
-    """Estimate from above how many independent tests all the stretches, tried after every paper, are worth.
+    """Estimate, erring high, how many tests all the stretches after every paper are worth.
 
     The worst case is reading in random order. There the uncorrected test errs as if it were 1.5,
     3.5, 8 and 24 tests when 1, 5, 20 and 100 papers may be missed, whatever the corpus or level.
