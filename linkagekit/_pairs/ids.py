@@ -64,6 +64,11 @@ def pair_keys(i: Ints, j: Ints) -> Ints:
     return (i.astype(np.int64) << 32) | j
 
 
+def unordered_keys(one: Ints, other: Ints) -> Ints:
+    """Pack pairs within one table, the lower position first."""
+    return pair_keys(np.minimum(one, other), np.maximum(one, other))
+
+
 def unpack_keys(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> 32, keys & 0xFFFFFFFF
 

@@ -23,6 +23,7 @@ _MONTH_NAMES = (
 )
 MONTHS = tuple(_MONTH_NAMES.split())
 # SAS puts a colon before the time, and Nordic spreadsheets write 0.00.
+_CLOCK = re.compile(r"(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([ap]m)?")
 _TIME = re.compile(
     r"([t ]|(?<=[a-z]{3}\d{4}):)\d\d?:\d\d(:\d\d(\.\d+)?)? ?([ap]m)? ?(z|utc|[+-]\d\d(:?\d\d)?)?$"
     r"|(?<=\.\d{4}) \d\d?\.\d\d(\.\d\d)?$"
@@ -110,6 +111,21 @@ def _without_time(text: str) -> str:
         text = _UNITS.sub(".", text)
     text = _TIME.sub("", text) if ":" in text or " " in text else text
     return text.removesuffix(".0").removesuffix(".")
+
+
+def time_of_day(text: str) -> str:
+    """Give the time after a date as ``HH:MM:SS``, which sorts as text; or nothing.
+
+    Examples
+    --------
+    >>> [time_of_day(f"1/2/2020 {time}") for time in ("9:30", "01:30:05 PM", "12:00 am", "")]
+    ['09:30:00', '13:30:05', '00:00:00', '']
+    """
+    time = _TIME.search(fold(text)) if ":" in text else None
+    if not (found := time and _CLOCK.match(time[0], 1)):
+        return ""
+    hour = int(found[1]) % 12 + 12 * (found[4] == "pm") if found[4] else int(found[1])
+    return f"{hour:02}:{found[2]}:{found[3] or '00'}"
 
 
 def _year_last(text: str) -> tuple[str, str, str] | None:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from linkagekit._pairs.answers import answer_values, refuse_pairs
 from linkagekit._pairs.clustering import components
-from linkagekit._pairs.ids import DEDUPE_NAMES, pair_keys, unpack_keys
+from linkagekit._pairs.ids import DEDUPE_NAMES, unordered_keys, unpack_keys
 from linkagekit._support import Ints, warn
 from linkagekit.entities._sources.batches import stored_ids
 from linkagekit.entities._sources.layout import Layout
@@ -70,7 +70,7 @@ def _answered(db: Database, layouts: Mapping[str, Layout], answers: Any, name: s
             ],
             "place": np.arange(len(pairs)),
         },
-        pair_keys(np.minimum(one, other), np.maximum(one, other)),
+        unordered_keys(one, other),
     )[~absent & (one != other) & values.notna().to_numpy()]
     if (clash := table.groupby(level=0)["answer"].transform("nunique") > 1).any():
         pair = pairs[table["place"][clash].iloc[0]]

@@ -1,6 +1,5 @@
 """Writing a whole index: a new one, or a refit."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -8,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._pipeline.alignment.styles import STYLES
 from linkagekit._support import Ints, progress_bar
 from linkagekit.entities._answers import write_decisions, write_labels
 from linkagekit.entities._changes import Changes
@@ -25,8 +23,8 @@ from linkagekit.entities._sources.batches import (
     stored_ids,
 )
 from linkagekit.entities._sources.drift import Profile
-from linkagekit.entities._sources.layout import Layout, as_columns, stacked
-from linkagekit.entities._sources.styles import first_styles, restated
+from linkagekit.entities._sources.layout import Layout
+from linkagekit.entities._sources.styles import first_styles, restated, restated_each
 from linkagekit.entities._state import State, StateStore
 from linkagekit.entities._store.database import Database
 from linkagekit.entities._store.postings import write_keys
@@ -35,6 +33,7 @@ from linkagekit.entities._store.rows import (
     as_objects,
     from_objects,
     read_members,
+    source_sizes,
     write_records,
 )
 from linkagekit.errors import InputError
@@ -49,9 +48,9 @@ def first_layout(batch: Batch, options: Linker, name: str) -> Layout:
             f"The {name} is empty, so nothing shows what its columns hold. Check its file."
         )
     styles = first_styles(batch, options, name)
-    return Layout(
-        [*batch.cells.columns], has_whole_ids(batch.ids), styles, [], Profile.of(batch.cells)
-    )
+    headers, id = [*batch.cells.columns], batch.ids.name
+    id_header = id if isinstance(id, str) and id not in headers else None
+    return Layout(headers, id_header, has_whole_ids(batch.ids), styles, [], Profile.of(batch.cells))
 
 
 def _build(
@@ -92,63 +91,65 @@ def with_matched(layout: Layout, settled: Settled, source: int) -> Layout:
 
 
 def create(
-    db: Database, store: StateStore, tables: Any, options: Linker, labels: Any, decisions: Any
+    db: Database,
+    store: StateStore,
+    tables: Any,
+    id: Any,
+    options: Linker,
+    labels: Any,
+    decisions: Any,
 ) -> None:
     if not isinstance(tables, Mapping) or not tables:
         raise InputError(
             "Give the sources as a dict from names to tables, as in {'hospital': frame}."
         )
-    batches = {
-        check_name(name, [n for n in tables if isinstance(n, str)]): read_batch(
-            table, f"source {name!r}"
-        )
-        for name, table in tables.items()
-    }
+    batches: dict[str, Batch] = {}
+    for name, table in tables.items():
+        own_id = id.get(name) if isinstance(id, Mapping) else id
+        batches[check_name(name, batches)] = read_batch(table, f"source {name!r}", own_id)
     check_options(options, {name: [*batch.cells.columns] for name, batch in batches.items()})
     store.dump(options)  # refuses a lambda before the fit
     sources = {}
     for name, batch in batches.items():
         layout = first_layout(batch, options, f"source {name!r}")
         ids = stored_ids(batch.ids, layout.whole_ids, f"source {name!r}")
-        write_records(db, name, ids, as_objects(batch.cells), 1)
+        write_records(db, name, ids, as_objects(batch.cells), [None] * len(ids), 1)
         sources[name] = Source(restated(batch.cells, layout.styles), layout)
     layouts = {name: source.layout for name, source in sources.items()}
     write_labels(db, layouts, labels)
     write_decisions(db, layouts, decisions, 1)
     settled, _ = _build(db, store, options, sources, read_members(db))
-    styles = {name: layout.styles for name, layout in layouts.items()}
-    commit(db, settled, "create", styles=styles)
+    commit(db, settled, "create")
 
 
 def _stored_source(db: Database, name: str, layout: Layout, options: Linker) -> tuple[Source, Ints]:
-    """Read a source back, each record by the styles of the batch that brought it."""
-    records, changes, data = db.arrays(
-        "SELECT record, change, data FROM records WHERE source = ? ORDER BY change, record",
+    records, data, departed = db.arrays(
+        "SELECT record, data, styles FROM records WHERE source = ? ORDER BY record",
         name,
-        types=[np.int64, np.int64, object],
+        types=[np.int64, object, object],
     )
     cells = from_objects(data, layout.headers)
-    if not len(cells):
-        return Source(as_columns(cells), layout), records
     unread = Batch(cells.index, cells.drop(columns=[*layout.styles]), frozenset())
     styles = first_styles(unread, options, f"source {name!r}") | layout.styles
-    parts = []
-    for change, rows in pd.Series(changes).groupby(changes).indices.items():
-        own = json.loads(db.value("SELECT styles FROM changes WHERE change = ?", change))[name]
-        parts.append(
-            restated(cells.iloc[rows], styles | {h: s for h, s in own.items() if s in STYLES})
-        )
     layout = replace(layout, styles=styles, profile=Profile.of(cells))
-    return Source(as_columns(stacked(parts)), layout), records
+    return Source(restated_each(cells, styles, departed), layout), records
 
 
-def refit(db: Database, store: StateStore, state: State, options: Linker, labels: Any) -> Changes:
-    check_options(options, {name: layout.headers for name, layout in state.layouts.items()})
-    store.dump(options)
+def refit(
+    db: Database, store: StateStore, state: State, options: Mapping[str, Any], labels: Any
+) -> Changes:
+    """A source with no records is forgotten, as nothing would show how to align it."""
+    check_options(Linker(**options), {name: own.headers for name, own in state.layouts.items()})
+    linker = replace(state.options, **options)
+    store.dump(linker)
     write_labels(db, state.layouts, labels)
-    stored = {name: _stored_source(db, name, own, options) for name, own in state.layouts.items()}
+    db.run("DELETE FROM sources WHERE records = 0")
+    sizes = source_sizes(db)
+    if not sizes:
+        raise InputError("The index has no records, so there is nothing to learn from. Add some.")
+    layouts = {name: layout for name, layout in state.layouts.items() if name in sizes}
+    stored = {name: _stored_source(db, name, layout, linker) for name, layout in layouts.items()}
     members = read_members(db).loc[np.concatenate([records for _, records in stored.values()])]
-    settled, doubts = _build(
-        db, store, options, {name: own for name, (own, _) in stored.items()}, members
-    )
+    sources = {name: source for name, (source, _) in stored.items()}
+    settled, doubts = _build(db, store, linker, sources, members)
     return replace(commit(db, settled, "refit"), doubts=doubts)

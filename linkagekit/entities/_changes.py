@@ -53,7 +53,7 @@ class Changes:
         return (
             f"<Changes: {self.inserted:,} inserted, {self.updated:,} updated, {self.removed:,} "
             f"removed; {len(self.new):,} new entities, {len(self.joins):,} joins, "
-            f"{len(self.merges):,} merges, {len(self.splits):,} splits>"
+            f"{self.merges.count():,} merges, {len(self.splits):,} splits>"
         )
 
 

@@ -61,6 +61,7 @@ def check_options(options: Linker, headers: Mapping[str, list[str]]) -> None:
     check_fields(options.fields)
     check_columns(options.columns, headers)
     every = [*dict.fromkeys(header for own in headers.values() for header in own)]
+    every += [name for name in options.columns or () if name not in every]
     excluded([pd.DataFrame(columns=every)], replace(options, columns=None))
 
 
@@ -151,7 +152,7 @@ def fit(
     }
     declared = [*check_fields(options.fields)]
     named = [*declared, *options.must_agree, *sorted(names_in(options.blocker, options.comparator))]
-    steps = fold_all(samples, options, declared, named)
+    steps = fold_all(samples, options, [*declared, *options.must_agree], named)
     tables = [follow(steps[name], source.columns) for name, source in sources.items()]
     stack = stacked(tables).set_axis(names)
     linker = _linker_for(options, stack, tables)

@@ -1,7 +1,6 @@
 """Lasting ids: which cluster keeps which, and where a retired one leads."""
 
-import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
@@ -78,7 +77,6 @@ def commit(
     action: str,
     source: str | None = None,
     *,
-    styles: Mapping[str, Mapping[str, str]] | None = None,
     removed: pd.DataFrame | None = None,
 ) -> Changes:
     """Give a settled region's clusters their ids, and write the history."""
@@ -109,13 +107,12 @@ def commit(
     counts = int((before == 0).sum()), int((edited & (before > 0)).sum()), int((new == 0).sum())
     time = datetime.now(UTC).isoformat(timespec="seconds")
     db.run(
-        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO changes VALUES (?, ?, ?, ?, ?, ?, ?)",
         change,
         time,
         action,
         source,
         *counts,
-        json.dumps(styles or {}),
     )
     changes = summarise(moved, last, successors)
     return replace(changes, number=change, inserted=counts[0], updated=counts[1], removed=counts[2])

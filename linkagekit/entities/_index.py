@@ -2,14 +2,13 @@
 
 import numbers
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, overload
 
 import numpy as np
 import pandas as pd
 
 from linkagekit._pipeline.model import check_option_names
-from linkagekit._pipeline.survivorship import Merged, merge_records
+from linkagekit._pipeline.survivorship import Merged, merge_records, without_stand_ins
 from linkagekit._storage import PathLike
 from linkagekit._support import check_count, check_share, suggest
 from linkagekit.entities import _adding, _building, _removing
@@ -19,6 +18,7 @@ from linkagekit.entities._identity import commit, next_change, successors_of
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._matching.settling import resettle
 from linkagekit.entities._matching.weighing import NO_PAIRS
+from linkagekit.entities._newcomers import check_same
 from linkagekit.entities._review import review_set
 from linkagekit.entities._search import Search
 from linkagekit.entities._sources.batches import check_name, read_batch
@@ -38,6 +38,10 @@ from linkagekit.linking import Linker
 from linkagekit.review import Band, ReviewSet
 
 _NONE = NO_PAIRS.keys
+
+
+def _listed(ids: Any) -> list[Any]:
+    return list(ids) if pd.api.types.is_list_like(ids) else [ids]
 
 
 class EntityIndex:
@@ -83,6 +87,7 @@ class EntityIndex:
         path: PathLike,
         sources: Mapping[str, Any],
         *,
+        id: str | Mapping[str, str] | None = None,
         labels: Any = None,
         decisions: Any = None,
         **options: Any,
@@ -94,7 +99,10 @@ class EntityIndex:
         path
             The file, which must not exist. It appears whole or not at all.
         sources
-            A dict from names to tables, each with its own headers, and its record ids as its index.
+            A dict from names to tables, each with its own headers.
+        id
+            The column that holds the record ids, or a dict with each source's. By default a table's
+            index does.
         labels, decisions
             Answers to learn from, and answers that stand, as :meth:`decide` takes them.
         **options
@@ -102,11 +110,11 @@ class EntityIndex:
             by its header in any source. An entry of ``columns`` applies to each source that has its
             columns; to give one source's alone, write ``columns={"death": {"zip": "RES_ZIP"}}``.
         """
-        check_option_names(options, "EntityIndex.create", ["labels", "decisions"])
+        check_option_names(options, "EntityIndex.create", ["id", "labels", "decisions"])
         linker = Linker(**options)
         store = StateStore(path)
         with creating(path) as db:
-            _building.create(db, store, sources, linker, labels, decisions)
+            _building.create(db, store, sources, id, linker, labels, decisions)
         return cls(path, trusted=store.trusted)
 
     @classmethod
@@ -154,6 +162,23 @@ class EntityIndex:
         )
 
     @property
+    def set_aside(self) -> dict[str, str]:
+        """The reason why each other column is not compared."""
+        with self._file.reading() as db:
+            state = self._state(db)
+        reasons, given = state.linker.set_aside_, state.options.ignore
+        found = {
+            c: reasons.get(c, "added since the fit")
+            for c in state.columns
+            if c not in state.model.fields
+        }
+        useless = "row numbers, or constant in each source"
+        return {
+            c: "ignored" if c in given else useless if why == "ignored" else why
+            for c, why in found.items()
+        }
+
+    @property
     def history(self) -> pd.DataFrame:
         """A row for each change: its ``time`` in UTC, ``action``, ``source`` and counts."""
         columns = ["change", "time", "action", "source", "inserted", "updated", "removed"]
@@ -167,6 +192,7 @@ class EntityIndex:
         source: str,
         batch: Any,
         *,
+        id: str | None = None,
         columns: Mapping[str, str | Sequence[str]] | None = None,
         ignore: Sequence[str] = (),
     ) -> Changes:
@@ -181,22 +207,30 @@ class EntityIndex:
         source
             A source's name. A new one is aligned to the fields of the index.
         batch
-            A table with the source's headers, and record ids as its index.
+            A table with the source's headers.
+        id
+            The column that holds the record ids. By default, the one that the source's first had;
+            or else the index.
         columns, ignore
             For a new source, a dict from fields to its columns, and columns not to compare.
         """
-        given = read_batch(batch, "batch")
+        ignore = [ignore] if isinstance(ignore, str) else list(ignore or ())
         with self._file.changing() as db:
             state = self._state(db)
-            check_name(source, state.layouts)
-            return _adding.add(db, self._store, state, source, given, columns, ignore)
+            if (layout := state.layouts.get(check_name(source, state.layouts))) is None:
+                given = read_batch(batch, "batch", id)
+                return _adding.add_source(db, self._store, source, given, columns, ignore)
+            check_same(state, source, columns, ignore)
+            return _adding.add_batch(
+                db, self._store, source, read_batch(batch, "batch", id, layout.id_header)
+            )
 
     def remove(self, source: str, ids: Any) -> Changes:
         """Take out some of a source's records, and erase their values from the file.
 
         That reads and rewrites the whole file, so remove many at once.
         """
-        with self._file.changing() as db:
+        with self._file.changing(erasing=True) as db:
             self._state(db, source or "")
             return _removing.remove(db, self._store, source, ids)
 
@@ -229,10 +263,7 @@ class EntityIndex:
         """
         check_option_names(options, "refit", ["labels"])
         with self._file.changing() as db:
-            state = self._state(db)
-            return _building.refit(
-                db, self._store, state, replace(state.options, **options), labels
-            )
+            return _building.refit(db, self._store, self._state(db), options, labels)
 
     def search(
         self,
@@ -286,7 +317,7 @@ class EntityIndex:
         It is None if all the entity's records were removed. Several ids give a Series.
         """
         several = pd.api.types.is_list_like(entity)
-        ids = list(entity) if several else [entity]
+        ids = _listed(entity)
         with self._file.reading() as db:
             found = successors_of(db, ids)
         index = entity.index if isinstance(entity, pd.Series) else ids
@@ -335,14 +366,14 @@ class EntityIndex:
         with self._file.reading() as db:
             state = self._state(db)
             wanted = (
-                None if entities is None else [*filter(None, successors_of(db, list(entities)))]
+                None if entities is None else [*filter(None, successors_of(db, _listed(entities)))]
             )
             members = read_members(
                 db, None if wanted is None else in_entities(db, np.array(wanted))
             )
             aligned = read_aligned(db, members.index.to_numpy(), state.columns)
         records, origins = merge_records(
-            state.tables(aligned),
+            state.tables(without_stand_ins(aligned, state.model)),
             state.model,
             pd.Series(members["entity"].to_numpy(), keys_of(members), name="entity"),
             sources=members["source"].astype(pd.CategoricalDtype([*state.layouts])),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from linkagekit._columns.frames import require_columns
 from linkagekit._pipeline.alignment.learning import SAMPLE, sample_of
@@ -17,12 +18,24 @@ from linkagekit.entities._sources.layout import stacked
 from linkagekit.entities._sources.styles import restated
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import Database
-from linkagekit.entities._store.rows import (
-    read_aligned,
-)
+from linkagekit.entities._store.rows import read_aligned
 from linkagekit.errors import InputError
+from linkagekit.linking import Linker
 
 _MISSPELT = 0.85
+
+
+def _own_options(
+    state: State, source: str, columns: Any, ignore: Sequence[str]
+) -> tuple[dict[str, Any], list[str]]:
+    """Say ``ignore=`` for one source alone: a column that others have too gets its own name."""
+    taken = {
+        header for name, own in state.layouts.items() if name != source for header in own.headers
+    }
+    taken |= {*state.model.fields}
+    listed = [column for column in ignore if column not in state.options.ignore]
+    renamed = {f"{column} ({source})": column for column in listed if column in taken}
+    return {**(columns or {}), **renamed}, [*renamed, *(c for c in listed if c not in taken)]
 
 
 def with_source(
@@ -30,16 +43,16 @@ def with_source(
 ) -> tuple[State, list[str]]:
     """Align a new source to the columns as they stand, so that the model still applies."""
     name, options = f"source {source!r}", state.options
-    headers = {own: layout.headers for own, layout in state.layouts.items()}
-    check_options(
-        replace(options, columns=columns, ignore=ignore), {source: [*batch.cells.columns]}
-    )
+    headers = {other: layout.headers for other, layout in state.layouts.items()}
+    check_options(Linker(columns=columns, ignore=ignore), {source: [*batch.cells.columns]})
+    require_columns(pd.DataFrame(columns=state.columns), columns or (), "index")
+    columns, ignored = _own_options(state, source, columns, ignore)
     options = replace(
         options,
         columns={**(options.columns or {}), source: columns} if columns else options.columns,
-        ignore=list(dict.fromkeys([*options.ignore, *ignore])),
+        ignore=[*options.ignore, *ignored],
     )
-    layout = first_layout(batch, options, name)
+    layout = first_layout(batch, replace(options, ignore=[*options.ignore, *ignore]), name)
     step = max(db.count("last record") // SAMPLE, 1)
     some = db.arrays("SELECT record FROM aligned WHERE record % ? = 0", step, types=[np.int64])[0]
     earlier = read_aligned(db, some, state.columns).reset_index(drop=True)
@@ -83,9 +96,14 @@ def with_columns(state: State, source: str, batch: Batch) -> tuple[State, list[s
 
 def check_same(state: State, source: str, columns: Any, ignore: Sequence[str]) -> None:
     """A monthly job may repeat the options that its source first came with, but no others."""
-    own = (state.options.columns or {}).get(source)
-    if (columns and columns != own) or not set(ignore) <= set(state.options.ignore):
+    columns, ignored = _own_options(state, source, columns, ignore)
+    stored: Any = (state.options.columns or {}).get(source, {})
+    if not (
+        set(ignored) <= set(state.options.ignore)
+        and all(stored.get(k) == v for k, v in columns.items())
+    ):
         raise InputError(
             f"columns= and ignore= are for a new source, and {source!r} is aligned already. To "
-            "change that, pass them to refit()."
+            "change that, pass them to refit(), where they replace those stored: "
+            f"columns={state.options.columns!r} and ignore={state.options.ignore!r}."
         )

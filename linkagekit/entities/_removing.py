@@ -18,7 +18,7 @@ from linkagekit.entities._sources.batches import stored_ids
 from linkagekit.entities._state import State, StateStore
 from linkagekit.entities._store.database import EACH, Database
 from linkagekit.entities._store.postings import sweep_keys
-from linkagekit.entities._store.rows import numbers_of, read_aligned, read_members
+from linkagekit.entities._store.rows import all_records, numbers_of, read_aligned, read_members
 from linkagekit.errors import DataWarning, InputError
 
 _ROWS = 100_000
@@ -53,7 +53,7 @@ def _forget_unheld(db: Database, state: State) -> None:
     for forget in forgetters:
         forget(note)
     read = columns_read(state.model.comparator) or state.model.fields.items()
-    records = db.arrays("SELECT record FROM aligned ORDER BY record", types=[np.int64])[0]
+    records = all_records(db)
     with progress_bar(len(records), "Erasing", state.linker.progress, "record") as bar:
         for chunk in (records[start : start + _ROWS] for start in range(0, len(records), _ROWS)):
             tables = state.tables(read_aligned(db, chunk, state.columns))

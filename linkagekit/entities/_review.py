@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._pairs.clustering import components
-from linkagekit._pairs.ids import make_pairs, pair_keys, ranks_within, unpack_keys
+from linkagekit._pairs.ids import make_pairs, pair_keys, ranks_within, unordered_keys, unpack_keys
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit.entities._matching.candidates import ordered_keys
+from linkagekit.entities._matching.candidates import distinct_pairs
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import Database
 from linkagekit.entities._store.rows import names_of, read_aligned, read_members, readable
@@ -23,25 +23,20 @@ def _suspect(entity: Ints, i: Ints, j: Ints, scores: Floats, band: Band) -> Ints
     Pair the record with the most such pairs with its best partner, through which it came in, and
     with a few of those that it is unlike.
     """
-    inside = (entity[i] == entity[j]) & (scores > band.lower)
-    ends, both = np.append(i[inside], j[inside]), np.tile(scores[inside], 2)
-    attached = np.bincount(ends, 1 + both / (1 + len(ends)), len(entity)).astype(
-        float
-    )  # scores break ties
-    sizes, weakest = np.bincount(entity)[entity], np.full(entity.max(initial=0) + 1, -1)
-    loose = np.flatnonzero((ranks_within(entity, -attached) == 0) & (attached < sizes - 1))
-    weakest[entity[loose]] = loose
-    partners = np.append(j[inside], i[inside])
-    best = np.flatnonzero((weakest[entity[ends]] == ends) & (ranks_within(ends, both) == 0))
-    others = np.flatnonzero(
-        (weakest[entity] >= 0)
-        & ~np.isin(np.arange(len(entity)), partners[weakest[entity[ends]] == ends])
-    )
-    others = others[others != weakest[entity[others]]]
-    core = others[ranks_within(entity[others], attached[others]) < _AGAINST]
-    return ordered_keys(
-        np.append(ends[best], weakest[entity[core]]), np.append(partners[best], core)
-    )
+    alike = (entity[i] == entity[j]) & (scores > band.lower)
+    ends, partners = np.append(i[alike], j[alike]), np.append(j[alike], i[alike])
+    unlike = np.bincount(entity)[entity] - 1 - np.bincount(ends, minlength=len(entity))
+    is_suspect = (unlike > 0) & (ranks_within(entity, unlike.astype(float)) == 0)
+    suspect_of = np.full(entity.max(initial=0) + 1, -1)
+    suspect_of[entity[is_suspect]] = np.flatnonzero(is_suspect)
+
+    best = is_suspect[ends] & (ranks_within(ends, np.tile(scores[alike], 2)) == 0)
+    is_stranger = (suspect_of[entity] >= 0) & ~is_suspect
+    is_stranger[partners[is_suspect[ends]]] = False
+    strangers = np.flatnonzero(is_stranger)
+    strangers = strangers[ranks_within(entity[strangers], -1.0 * unlike[strangers]) < _AGAINST]
+    suspects = np.append(ends[best], suspect_of[entity[strangers]])
+    return distinct_pairs(suspects, np.append(partners[best], strangers))
 
 
 def review_set(db: Database, state: State, columns: Any, band: Band) -> ReviewSet:
@@ -61,8 +56,8 @@ def review_set(db: Database, state: State, columns: Any, band: Band) -> ReviewSe
     def is_open(keys: Ints) -> Bools:
         """Tell which pairs nobody has answered, even through a chain of matches."""
         one, other = (group[own] for own in unpack_keys(keys))
-        between = pair_keys(np.minimum(one, other), np.maximum(one, other))
-        found: Bools = (one != other) & ~np.isin(between, ordered_keys(group[a], group[b]))
+        between = unordered_keys(one, other)
+        found: Bools = (one != other) & ~np.isin(between, distinct_pairs(group[a], group[b]))
         return found
 
     keys, sure = pair_keys(i, j), (scores >= band.upper) & (entity[i] == entity[j])

@@ -135,7 +135,7 @@ class Search:
     def entities(self, limit: int | None, min_score: float) -> pd.DataFrame:
         scores, order = expit(self._log_odds), np.argsort(-self._log_odds, kind="stable")
         order = order[(scores[order] >= min_score) & (scores[order] > 0)][:limit]
-        if self._vague and not (scores > 0.5).any():
+        if self._vague and not (scores >= self._state.min_score).any():
             warn(
                 DataWarning,
                 "The record's values are too few or too common to look up, so its entity may be "

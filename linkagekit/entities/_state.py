@@ -14,6 +14,7 @@ from scipy.special import logit
 from linkagekit._pairs.evidence import HIGHEST_FLOOR, ROOM_FOR_LABELS
 from linkagekit._pipeline.model import Model
 from linkagekit._pipeline.must_agree import Reading
+from linkagekit._stages.blocking import members_of
 from linkagekit._stages.comparing import columns_read
 from linkagekit._storage import PathLike, dump_object, read_object, storable
 from linkagekit._support import Ints, Strings
@@ -83,7 +84,8 @@ class State:
     def compared(self) -> list[str]:
         """The columns that bear on the entities."""
         read = (column for column, _ in columns_read(self.model.comparator) or ())
-        return list(dict.fromkeys([*self.model.fields, *read, *self.must_agree]))
+        blocked = (c for one in members_of(self.model.blocker) for c in getattr(one, "fields_", ()))
+        return list(dict.fromkeys([*self.model.fields, *read, *blocked, *self.must_agree]))
 
     def tables(self, aligned: pd.DataFrame) -> Tables:
         return Tables(_Restated.of(aligned), None, self.model.fields)
@@ -93,7 +95,10 @@ class StateStore:
     """Loads the state again only when it has changed, as by another process's refit."""
 
     def __init__(self, path: PathLike, trusted: Iterable[Any] = ()):
-        self._path, self.trusted = path, [trusted] if callable(trusted) else list(trusted)
+        self._path, self.trusted = (
+            path,
+            list(trusted) if pd.api.types.is_list_like(trusted) else [trusted],
+        )
         self._held: tuple[str, State] | None = None
 
     def dump(self, part: Any) -> bytes:

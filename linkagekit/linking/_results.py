@@ -10,7 +10,7 @@ import pandas as pd
 from linkagekit._html import render
 from linkagekit._pairs.evidence import Odds
 from linkagekit._pairs.ids import pair_index, pair_keys
-from linkagekit._pipeline.alignment.recipes import describe, own_columns, with_sources
+from linkagekit._pipeline.alignment.recipes import as_it_is, describe, own_columns, with_sources
 from linkagekit._pipeline.explain import explain_pair, plot_waterfall
 from linkagekit._pipeline.model import Model
 from linkagekit._pipeline.scoring import Comparison
@@ -19,7 +19,7 @@ from linkagekit._plotting import COLOURS, data_uri, new_figure, tidy
 from linkagekit._stages.levels import statistics_of
 from linkagekit._storage import PathLike, writing
 from linkagekit.errors import InputError
-from linkagekit.fields import as_kind
+from linkagekit.fields import as_kind, infer_kind
 from linkagekit.linking._fields import compared_fields
 from linkagekit.linking._local.ordered import OrderedTables
 from linkagekit.linking._report import cell, look_alikes_in_words, side_by_side
@@ -301,9 +301,13 @@ class Deduplication(Result):
         """
         records, model = self._job.own[0], self._model
         source = next((column for column, why in self.set_aside.items() if why == "source"), None)
-        fields = {
-            c: kind for c, kind in model.fields.items() if own_columns(model.alignment, c, 0) == [c]
-        }
+        fields = {}
+        for field, kind in model.fields.items():
+            for column in own_columns(model.alignment, field, 0):
+                plain = model.alignment is None or model.alignment.recipes[field][0] == as_it_is(
+                    column
+                )
+                fields[column] = kind if plain else infer_kind(records[column])
         return merge_records(
             Tables(records, None, fields),
             model,

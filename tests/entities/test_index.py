@@ -1,5 +1,7 @@
 """Adding, updating, deciding and refitting, and the ids through all of them."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -177,11 +179,28 @@ def test_ids_are_the_same_whatever_their_type(index, tables):
         index.add("survey", survey.set_axis([*"abcde"]))
 
 
+def test_ids_of_other_types_lose_nothing(index, tables):
+    people = tables["survey"][:60].rename_axis("key")
+    times = pd.date_range("2020-01-01 09:00", periods=60, freq="h", tz="UTC")
+    index.add("timed", people.set_axis(times))
+    assert index.remove("timed", times[:2]).removed == 2
+    index.add("decimal", people.set_axis([Decimal(k) for k in range(60)]))
+    index.add("padded", people.set_axis([f"{k:03} " for k in range(60)]))
+    assert index.entities["decimal"].index.tolist() == [*range(60)]
+    assert index.entities["padded"].index[7] == "007 "
+    with pytest.raises(InputError, match="lost any leading zeros"):
+        index.add("padded", people)
+    with pytest.raises(InputError, match="are bytes"):
+        index.add("clinic", tables["clinic"][:2].set_axis([b"\x81", b"\x91"]))
+
+
 def test_row_numbers_do_not_overwrite_other_records(index, tables):
     survey = tables["survey"]
     index.add("survey", survey[:3].reset_index(drop=True))
     with pytest.raises(InputError, match="row numbers, so it would overwrite"):
-        index.add("survey", survey[3:6].reset_index(drop=True))
+        index.add("survey", survey[3:7].reset_index(drop=True).iloc[[2, 0, 3]])
+    assert not index.add("survey", survey[3:7].reset_index())
+    assert index.add("survey", survey[:2].assign(key=[5, 6]), id="key").inserted == 2
     with pytest.warns(DataWarning, match="not used before for others"):
         index.add("survey", survey[:20].set_axis(survey.index[20:40]))
 

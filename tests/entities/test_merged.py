@@ -1,3 +1,6 @@
+import zlib
+
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -15,7 +18,7 @@ def result():
             "birth_date": "1961-03-17",
             "household": ["h9001", "h9001", "h9002", None],
             "file": ["old", "new", "old", "new"],
-            "seen": ["30/01/2020", "01/02/2021", "02/01/2021", "13/06/2019"],
+            "seen": ["30/01/2020", "01/02/2021 1:30 PM", "01/02/2021 9:30", "13/06/2019"],
             "visits": [3, 1, 2, None],
         },
         [*"abcd"],
@@ -57,6 +60,19 @@ def test_each_rule_takes_its_value_and_names_its_origin(result, rules, date, exp
 def test_a_bad_rule_names_its_cause(result, arguments, error, message):
     with pytest.raises(error, match=message):
         result.merged(**arguments)
+
+
+def test_placeholders_are_passed_over_in_joined_columns_too(tmp_path):
+    a, b = (table.drop(columns="entity") for table in lk.datasets.population(150, seed=0))
+    records = pd.concat([a, b])
+    phones = [f"617{zlib.crc32(text.encode()) % 10**7:07}" for text in records["birth_date"]]
+    records["phone_1"] = np.where(np.arange(300) < 150, phones, "000-000-0000")
+    records["phone_2"] = np.where(np.arange(300) < 150, None, phones)
+    index = lk.EntityIndex.create(tmp_path / "one.db", {"all": records})
+    for merged, column in ((lk.dedupe(records), "phone_1"), (index, "phone")):
+        phones = merged.merged("latest").records[column].dropna()
+        assert len(phones) > 140
+        assert not phones.str.contains("000-").any()
 
 
 def test_an_index_merges_across_headers_and_takes_the_last_written_as_latest(index, visit):

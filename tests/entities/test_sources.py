@@ -62,9 +62,55 @@ def test_a_batch_with_the_other_order_of_dates_is_read_so_even_after_a_refit(ind
     born = pd.to_datetime(batch["DOB"])
     with pytest.warns(GuessWarning, match="had the month first"):
         index.add("clinic", batch.assign(DOB=born.dt.strftime("%d/%m/%Y")))
+    unclear = born.index[(born.dt.day <= 12) & (born.dt.day != born.dt.month)][:1]
+    again = batch.assign(DOB=born.dt.strftime("%d/%m/%Y"), household="h0").loc[unclear]
+    assert index.add("clinic", again).updated == 1
     index.refit()
     dates = index.merged(["clinic"]).records["DOB"][index.entities["clinic"][batch.index]]
     assert dates.tolist() == born.dt.strftime("%Y-%m-%d").tolist()
+
+
+def test_a_new_source_ignores_a_column_for_itself_alone(index, tables):
+    register = tables["register"].rename(columns={"gender": "Sex"})
+    index.add("register", register, ignore=["Sex"])
+    for _ in range(2):
+        assert index.alignment.loc["Sex"].tolist() == ["sex", "Sex", "sex", ""]
+        assert index.set_aside["Sex (register)"] == "ignored"
+        assert not index.add("register", register, ignore=["Sex"])
+        index.refit()
+    with pytest.raises(InputError, match="aligned already"):
+        index.add("register", register, ignore=["FNAME"])
+    with pytest.raises(MissingColumnError, match="Did you mean 'surname'"):
+        index.add("other", register, columns={"surnam": "LNAME"})
+
+
+@pytest.mark.filterwarnings("ignore:must_agree forbids")
+def test_an_ignored_column_must_agree_under_any_header(tables, tmp_path):
+    sources = {
+        name: tables[name].assign(**{header: np.resize(["north", "south"], len(tables[name]))})
+        for name, header in (("clinic", "region"), ("survey", "REGION"), ("register", "Region"))
+    }
+    regions = pd.concat({name: table.iloc[:, -1] for name, table in sources.items()})
+    later = sources.pop("register")
+    index = create(tmp_path, sources, must_agree=["region"], ignore=["region"])
+    index.add("register", later)
+    assert regions.groupby(index.entities.to_numpy()).nunique().max() == 1
+    assert index.entities.duplicated().sum() > 100
+
+
+def test_a_blank_column_that_is_filled_and_a_source_that_is_emptied(tables, f1, tmp_path):
+    clinic = tables["clinic"]
+    index = create(
+        tmp_path,
+        {"clinic": clinic[:-5].assign(Sex=None), "survey": tables["survey"].drop(columns="sex")},
+    )
+    with pytest.warns(DataWarning, match=r"\['Sex'\] of the source 'clinic' were blank"):
+        index.add("clinic", clinic[-5:])
+    index.remove("clinic", clinic.index)
+    index.refit()
+    index.add("clinic", clinic)
+    assert index.alignment.loc["last_name", "clinic"] == "Patient Name"
+    assert f1(index) > 0.95
 
 
 def test_dates_that_show_no_order_are_refused(index, tables):

@@ -8,7 +8,14 @@ from scipy import sparse
 
 from linkagekit._pairs.candidates import all_at_once
 from linkagekit._pairs.clustering import components
-from linkagekit._pairs.ids import expand_ranges, pair_keys, ranks_within, sorted_unique, unpack_keys
+from linkagekit._pairs.ids import (
+    expand_ranges,
+    pair_keys,
+    ranks_within,
+    sorted_unique,
+    unordered_keys,
+    unpack_keys,
+)
 from linkagekit._stages.blocking import MAX_PAIRS, candidates_of
 from linkagekit._support import Bools, Ints
 from linkagekit.entities._matching.keys import TERMS, KeyMaker, Keys
@@ -107,10 +114,9 @@ def completing(first: Ints, second: Ints, fresh: Ints) -> Ints:
     affordable = sizes * np.bincount(group, is_fresh) <= _GROUP_PAIRS
     rows = np.flatnonzero(is_fresh & (affordable & (sizes > 2))[group])
     owners, places = expand_ranges((np.cumsum(sizes) - sizes)[group[rows]], sizes[group[rows]])
-    return ordered_keys(records[rows[owners]], records[np.argsort(group, kind="stable")[places]])
+    return distinct_pairs(records[rows[owners]], records[np.argsort(group, kind="stable")[places]])
 
 
-def ordered_keys(one: Ints, other: Ints) -> Ints:
+def distinct_pairs(one: Ints, other: Ints) -> Ints:
     """Pack pairs of different records, the older first, each pair once."""
-    one, other = one[one != other], other[one != other]
-    return sorted_unique(pair_keys(np.minimum(one, other), np.maximum(one, other)))
+    return sorted_unique(unordered_keys(one, other)[one != other])

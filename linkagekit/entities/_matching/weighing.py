@@ -9,19 +9,24 @@ import pandas as pd
 
 from linkagekit._pairs.candidates import CHUNK, spans
 from linkagekit._pairs.constraints import allowed
-from linkagekit._pairs.ids import pair_keys, unpack_keys
+from linkagekit._pairs.ids import unordered_keys, unpack_keys
 from linkagekit._pipeline.must_agree import bind_must_agree
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.blocking import candidates_of
 from linkagekit._stages.classifying import has_ceiling
 from linkagekit._support import Floats, Ints, in_threads, progress_bar, worker_count
-from linkagekit.entities._matching.candidates import completing, look_up, ordered_keys, without_keys
+from linkagekit.entities._matching.candidates import (
+    completing,
+    distinct_pairs,
+    look_up,
+    without_keys,
+)
 from linkagekit.entities._matching.distinct import between_sources
 from linkagekit.entities._matching.keys import KeyMaker, Keys
 from linkagekit.entities._matching.overlaps import Overlaps
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import EACH, Database
-from linkagekit.entities._store.rows import read_aligned
+from linkagekit.entities._store.rows import all_records, read_aligned
 from linkagekit.records import Tables
 
 BATCH_ROWS = 2500  # their candidates' records are in memory at once
@@ -72,15 +77,11 @@ class _Scale:
         i, j, weights = score_pairs(self.comparison, self._state.model, i, j, self._floors.min())
         both, keys = (
             (self._sources[i], self._sources[j]),
-            ordered(self._records[i], self._records[j]),
+            unordered_keys(self._records[i], self._records[j]),
         )
         free, sure = allowed([*self.must_agree.values()], i, j), weights + self._priors[both] > 0
         kept = Weighed(keys, weights).where(free & (weights >= self._floors[both]))
         return kept, keys[sure & free], keys[sure & ~free]
-
-
-def ordered(one: Ints, other: Ints) -> Ints:
-    return pair_keys(np.minimum(one, other), np.maximum(one, other))
 
 
 def weigh_all(
@@ -130,7 +131,7 @@ def stored_candidates(
     """Give the pairs of the blockers that have no keys: rows of the tables, and stored records."""
     if not maker.others:
         return NO_PAIRS.keys, NO_PAIRS.keys
-    records = db.arrays("SELECT record FROM aligned ORDER BY record", types=[np.int64])[0]
+    records = all_records(db)
     rows, theirs = without_keys(
         maker, tables, state.tables(read_aligned(db, records, state.columns))
     )
@@ -147,13 +148,13 @@ def weigh_batch(
     fresh, maker = tables.left.index.to_numpy(), state.key_maker
     priors = overlaps.priors(len(fresh))
     rows, others = stored_candidates(db, state, maker, tables)
-    parts = [_weigh_stored(db, state, ordered_keys(fresh[rows], others), overlaps, priors)]
+    parts = [_weigh_stored(db, state, distinct_pairs(fresh[rows], others), overlaps, priors)]
     order = np.argsort(keys.rows, kind="stable")
     ends = np.searchsorted(keys.rows[order], np.arange(0, len(fresh) + BATCH_ROWS, BATCH_ROWS))
     with progress_bar(len(ends) - 1, "Scoring", state.linker.progress, "chunk") as bar:
         for start, stop in pairwise(ends):
             found = look_up(db, maker, Keys(*(own[order[start:stop]] for own in keys)))
-            pairs = ordered_keys(fresh[found.rows], found.records)
+            pairs = distinct_pairs(fresh[found.rows], found.records)
             parts.append(_weigh_stored(db, state, pairs, overlaps, priors))
             bar.update()
     weighed = Weighed.joined(own for own, _ in parts)

@@ -1,5 +1,6 @@
 """Checking what callers pass: a source's name, its ids and its cells."""
 
+import numbers
 import re
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple
@@ -7,9 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkagekit._columns.frames import as_records, check_ids
+from linkagekit._columns.frames import as_frame, check_ids, require_columns
 from linkagekit._values.headers import header_words
-from linkagekit._values.texts import as_text, as_texts, distinct_texts
+from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import InputError
 from linkagekit.records import PreparedTable
 
@@ -57,8 +58,15 @@ def _as_text(column: pd.Series, name: str) -> Any:
     return np.array([*(text or None for text in texts), None], object)[codes]
 
 
-def read_batch(table: Any, name: str) -> Batch:
-    frame = as_records(table.frame if isinstance(table, PreparedTable) else table, name)
+def read_batch(table: Any, name: str, id: str | None = None, usual_id: str | None = None) -> Batch:
+    """The ids are the column ``id``; or ``usual_id`` if the table has it; or else the index."""
+    frame = as_frame(table.frame if isinstance(table, PreparedTable) else table, name)
+    if id is None and frame.index.name is None and usual_id in frame.columns:
+        id = usual_id
+    if id is not None and (id in frame.columns or id != frame.index.name):
+        require_columns(frame, [id], name)
+        frame = frame.set_index(id)
+    check_ids(frame.index, name)
     if isinstance(frame.columns, pd.MultiIndex):
         raise InputError(f"The columns of the {name} have several levels. Give each one name.")
     headers = pd.Index([*map(str, frame.columns)], dtype=object)
@@ -83,27 +91,39 @@ def with_headers(batch: Batch, headers: Sequence[str]) -> Batch:
     return Batch(batch.ids, batch.cells.rename(columns=names), numeric)
 
 
+def _is_number(id: Any) -> bool:
+    return isinstance(id, numbers.Number) and not isinstance(id, bool)
+
+
+def _id_text(id: Any) -> str:
+    if isinstance(id, str):
+        return id
+    if pd.isna(id) is True:
+        return ""
+    return str(int(id)) if _is_number(id) and id % 1 == 0 else str(id)
+
+
 def has_whole_ids(ids: pd.Index) -> bool:
-    whole = pd.api.types.infer_dtype(ids) == "integer"
-    return whole and all(_WHOLE.fullmatch(str(end)) for end in (ids.min(), ids.max()))
+    """Tell whether ids are whole numbers, of whichever type."""
+    listed = [ids.min(), ids.max()] if ids.dtype.kind in "iu" and len(ids) else ids.tolist()
+    return all(_is_number(id) and _WHOLE.fullmatch(_id_text(id)) for id in listed)
 
 
 def stored_ids(ids: Iterable[Any], whole: bool, name: str, *, unique: bool = True) -> list[Any]:
     """Write ids as their source has them, so that 7, 7.0 and "7" are one record."""
-    values = (
-        ids.to_numpy() if isinstance(ids, pd.Index) else pd.Series([*ids], dtype=object).to_numpy()
-    )
-    timed = values.dtype.kind == "M"  # as a cell, a time would lose all but its day
-    texts = [*map(str, pd.Index(values))] if timed else as_texts(values)
+    listed = list(ids)
+    if any(isinstance(id, bytes | bytearray | memoryview) for id in listed):
+        raise InputError(f"The ids of the {name} are bytes. Make them text, as with bytes.hex.")
+    texts = [*map(_id_text, listed)]
     _check_texts(texts, f"An id of the {name}")
-    if "" in texts or "\0" in "".join(texts):
+    if not all(map(str.strip, texts)) or "\0" in "".join(texts):
         raise InputError(f"A record of the {name} has no id, or a zero byte in it. Correct it.")
     if whole and (odd := next((text for text in texts if not _WHOLE.fullmatch(text)), None)):
         raise InputError(
-            f"The ids of the {name} are whole numbers, and {as_text(odd)!r} is not. Check that the "
-            "frame's index holds the ids."
+            f"The ids of the {name} are whole numbers, and {odd!r} is not. Check that the frame's "
+            "index holds the ids."
         )
     found: list[Any] = [*map(int, texts)] if whole else texts
     if unique:
-        check_ids(pd.Index([*found], dtype=object), name)
+        check_ids(pd.Index(found, dtype=object), name)
     return found

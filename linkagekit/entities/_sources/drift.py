@@ -88,10 +88,20 @@ def doubt_cells(
             )
 
 
+def doubt_filled(fitted: Profile, unused: pd.DataFrame, name: str) -> Iterator[str]:
+    """Point out the columns that are not compared because they were blank."""
+    if filled := [
+        h for h in unused.columns if fitted.filled.get(h) == 0 and unused[h].notna().any()
+    ]:
+        yield (
+            f"The columns {filled} of the {name} were blank at the fit, and so are not compared, "
+            "but this batch fills them. Call refit()."
+        )
+
+
 def doubt_matched(fitted: Profile, matched: int, inserted: int, name: str) -> Iterator[str]:
-    gap = min(
-        _MATCHED_GAP, max(fitted.matched / 2, _MATCHED_GAP * (matched > fitted.matched * inserted))
-    )
+    fewer = matched < fitted.matched * inserted
+    gap = min(_MATCHED_GAP, fitted.matched / 2) if fewer else _MATCHED_GAP
     if _differ((matched, inserted), (fitted.matched * fitted.rows, fitted.rows), gap):
         yield (
             f"{matched / inserted:.0%} of the {inserted:,} new records matched another, against "

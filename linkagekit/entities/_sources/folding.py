@@ -7,7 +7,7 @@ import pandas as pd
 
 from linkagekit._pipeline.alignment.declared import declared_pairs, single_columns
 from linkagekit._pipeline.alignment.learning import learn, profiles_of
-from linkagekit._pipeline.alignment.meanings import header_meaning
+from linkagekit._pipeline.alignment.meanings import header_meaning, plain_header
 from linkagekit._pipeline.alignment.recipes import Recipe, Source, as_it_is, columns_of
 from linkagekit._pipeline.alignment.steps import ADDRESS_PARTS, NAME_PARTS
 from linkagekit._pipeline.model import Settings
@@ -99,70 +99,89 @@ def _completed(step: Step, frame: pd.DataFrame, taken: Collection[str]) -> Step:
     return {part: recipe for part, recipe in others.items() if made[part].notna().any()}
 
 
-def _onto(pinned: Collection[str], recipes: Mapping[str, tuple[Recipe, ...]]) -> tuple[Step, Step]:
-    """Find the fields that would change a pinned column. Make that column of their right sides."""
-    parts: Step = {}
-    wholes: Step = {}
-    for column in pinned:
-        own = {f: both for f, both in recipes.items() if columns_of(both[:1])[0] == column}
-        if not own or [*own.items()] == [(column, (as_it_is(column), own.get(column, [()])[-1]))]:
-            continue
-        steps = {both[0][0].step: both[1] for both in own.values()}
-        join = next((name for name, known in _WHOLES.items() if set(steps) & set(known)), None)
-        if join:
-            named = {
-                f"{column}: {part}": steps[part][:1] for part in _WHOLES[join] if part in steps
-            }
-            parts, wholes = parts | named, wholes | {column: (Source(tuple(named), join),)}
-        elif len((both := next(iter(own.values())))[0][0].columns) == 1:
-            parts, wholes = parts | {column: both[1]}, wholes | {column: as_it_is(column)}
-    return parts, wholes
+def _remade(column: str, fields: list[tuple[Recipe, ...]]) -> tuple[Step, Recipe] | None:
+    """Make a pinned column from the new source's sides of the fields that would have changed it.
+
+    Give the parts to derive first, and their recipe.
+    """
+    theirs = {ours[0].step: own for ours, own in fields}
+    for join, steps in _WHOLES.items():
+        if parts := {f"{column}: {step}": theirs[step][:1] for step in steps if step in theirs}:
+            return parts, (Source(tuple(parts), join),)
+    ours, own = fields[0]
+    return ({column: own}, as_it_is(column)) if len(ours[0].columns) == 1 else None
+
+
+def _learned(
+    earlier: pd.DataFrame,
+    new: pd.DataFrame,
+    columns: Mapping[str, Any],
+    ignored: Collection[str],
+    settings: Settings,
+) -> tuple[Mapping[str, tuple[Recipe, ...]], list[str]]:
+    """Give each shared field's recipe on both sides, and the new side's lone identifiers."""
+    frames = [frame.drop(columns=[*ignored], errors="ignore") for frame in (earlier, new)]
+    if not all(len(frame.columns) for frame in frames):
+        return {}, []
+    stated = {name: entry for name, entry in columns.items() if name not in ignored}
+    stages = {"comparator": settings.comparator, "classifier": settings.classifier}
+    plan = learn(frames, Settings(columns=stated, kinds=settings.kinds, **stages))
+    return plan.alignment.recipes, plan.unpaired[1]
+
+
+def _better_name(name: str, theirs: Recipe, taken: Collection[str]) -> str:
+    """Take the new source's header if only that says what the field is."""
+    header = theirs[0].columns[0]
+    says_more = header_meaning(header) and not header_meaning(name)
+    return header if says_more and theirs == as_it_is(header) and header not in taken else name
 
 
 def fold(
     source: str,
-    own: pd.DataFrame,
+    sample: pd.DataFrame,
     earlier: pd.DataFrame,
     settings: Settings,
     pinned: Collection[str],
 ) -> Fold:
     """Align a sample of a source with one of the earlier sources, whose ``pinned`` columns stay."""
-    declared = declared_for(settings.columns, source, own.columns)
-    first, columns = _as_declared(source, own, earlier, declared)
-    own, ignored = stacked([follow([first], as_columns(own))]), set(settings.ignore)
-    frames = [frame[[c for c in frame.columns if c not in ignored]] for frame in (earlier, own)]
-    if not all(len(frame.columns) for frame in frames):
-        recipes, unpaired = {}, []
-    else:
-        stages = {"comparator": settings.comparator, "classifier": settings.classifier}
-        columns = {name: entry for name, entry in columns.items() if name not in ignored}
-        plan = learn(frames, Settings(columns=columns, kinds=settings.kinds, **stages))
-        recipes, unpaired = plan.alignment.recipes, plan.unpaired[1]
-    parts, wholes = _onto(pinned, recipes)
+    declared = declared_for(settings.columns, source, sample.columns)
+    first, columns = _as_declared(source, sample, earlier, declared)
+    new = stacked([follow([first], as_columns(sample))])
+    # A column that must agree is aligned even if it is not to be compared.
+    agreeing = {*map(plain_header, settings.must_agree)}
+    ignored = {column for column in settings.ignore if plain_header(column) not in agreeing}
+    recipes, unpaired = _learned(earlier, new, columns, ignored, settings)
+
     left: Step = {}
     right: Step = {}
+    changed: dict[str, list[tuple[Recipe, ...]]] = {}
     for name, (ours, theirs) in recipes.items():
-        if set(columns_of([ours])).isdisjoint(pinned):
-            header = theirs[0].columns[0]
-            says_more = (
-                header_meaning(header) and not header_meaning(name) and theirs == as_it_is(header)
+        if not (touched := [column for column in columns_of([ours]) if column in pinned]):
+            own = (
+                name
+                if name in declared
+                else _better_name(name, theirs, [*recipes, *earlier.columns])
             )
-            if says_more and name not in declared and header not in (*recipes, *earlier.columns):
-                name = header
-        elif ours != as_it_is(name):
-            continue
-        left[name], right[name] = ours, theirs
-    for name, recipe in _completed(left, earlier, [*left, *earlier.columns]).items():
-        left[name] = recipe
-    used = columns_of(left.values())
-    left = {c: as_it_is(c) for c in earlier.columns if c not in used or c in left} | left
-    used = columns_of([*right.values(), *parts.values()])
-    right |= _completed(right, own, [*left, *right, *own.columns])
-    for column in (column for column in own.columns if column not in used):
-        right[column if column in ignored else _free(column, [*left, *right], source)] = as_it_is(
-            column
-        )
-    last = {name: as_it_is(name) for name in right} | wholes
+            left[own], right[own] = ours, theirs
+        elif ours == as_it_is(name):
+            left[name], right[name] = ours, theirs
+        else:
+            changed.setdefault(touched[0], []).append((ours, theirs))
+    remade = {column: found for column in changed if (found := _remade(column, changed[column]))}
+    parts = {name: recipe for step, _ in remade.values() for name, recipe in step.items()}
+
+    # What found no partner goes on too, for later sources and for the source's own duplicates.
+    left |= _completed(left, earlier, [*left, *earlier.columns])
+    used_left, used_right = (
+        columns_of(left.values()),
+        columns_of([*right.values(), *parts.values()]),
+    )
+    left = {c: as_it_is(c) for c in earlier.columns if c not in used_left or c in left} | left
+    right |= _completed(right, new, [*left, *right, *new.columns])
+    for column in (column for column in new.columns if column not in used_right):
+        name = column if column in ignored else _free(column, [*left, *right], source)
+        right[name] = as_it_is(column)
+    last = {name: as_it_is(name) for name in right} | {c: own for c, (_, own) in remade.items()}
     return Fold(left, [first, parts | right, last], unpaired)
 
 

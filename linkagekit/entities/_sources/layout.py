@@ -17,10 +17,11 @@ Step: TypeAlias = dict[str, Recipe]
 Columns: TypeAlias = Mapping[str, pd.Series]
 
 
-@storable("entities.Layout", learned="headers whole_ids styles steps profile")
+@storable("entities.Layout", learned="headers id_header whole_ids styles steps profile")
 @dataclass(frozen=True)
 class Layout:
     headers: list[str]
+    id_header: str | None
     whole_ids: bool
     styles: dict[str, str]
     steps: list[Step]

@@ -3,7 +3,8 @@
 A column's style is one of ``STYLES``; or ``DATE`` or ``NUMBER`` while its values show none.
 """
 
-from collections.abc import Callable, Collection, Mapping
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 import numpy as np
@@ -14,7 +15,13 @@ from linkagekit._pipeline.alignment.learning import sample_of
 from linkagekit._pipeline.alignment.styles import STRAYS, STYLES, shown_style
 from linkagekit._pipeline.model import Settings
 from linkagekit._support import warn
-from linkagekit._values.dates import are_valid, column_date_order, date_order, normalise_dates
+from linkagekit._values.dates import (
+    are_valid,
+    column_date_order,
+    date_order,
+    normalise_dates,
+    time_of_day,
+)
 from linkagekit._values.numbers import depends_on_mark, signed_amount, with_point
 from linkagekit._values.several import SEPARATOR, split_members
 from linkagekit._values.texts import distinct_texts
@@ -35,7 +42,9 @@ def member_kind(kind: str | Kind) -> Kind:
 def starting_style(kind: str | Kind) -> str:
     """Give the style that a kind states, or "" if its values need none."""
     own = member_kind(kind)
-    return own.order or DATE if isinstance(own, Date) else NUMBER * isinstance(own, Number)
+    if isinstance(own, Date):
+        return own.order or DATE
+    return NUMBER if isinstance(own, Number) else ""
 
 
 def _texts(column: pd.Series) -> list[str]:
@@ -109,7 +118,9 @@ def _iso_dates(texts: list[str], style: str) -> list[str]:
     valid = are_valid(dates).tolist() if not any(unclear) else [False] * len(texts)
     written = (f"{date[:4]}-{date[4:6]}-{date[6:]}" for date in dates)
     return [
-        iso if good and len(iso) == 10 and not text.startswith(iso) else text
+        f"{iso} {time_of_day(text)}".rstrip()
+        if good and len(iso) == 10 and not text.startswith(iso)
+        else text
         for text, iso, good in zip(texts, written, valid, strict=True)
     ]
 
@@ -138,3 +149,24 @@ def restated(cells: pd.DataFrame, styles: Mapping[str, str]) -> dict[str, pd.Ser
         rewrite = _iso_dates if styles[header] in _OF_DATES else _pointed
         columns[header] = _rewritten(columns[header], partial(rewrite, style=styles[header]))
     return columns
+
+
+def departures(styles: Mapping[str, str], usual: Mapping[str, str]) -> str | None:
+    """Write, as JSON, the styles of a record that are not its source's; None if all are."""
+    own = {header: style for header, style in styles.items() if style != usual.get(header)}
+    return json.dumps(own, sort_keys=True) if own else None
+
+
+def restated_each(
+    cells: pd.DataFrame, usual: Mapping[str, str], departed: Sequence[str | None]
+) -> dict[str, pd.Series]:
+    """Restate records of which some have `departures` from their source's styles."""
+    codes, distinct = pd.factorize(np.array([own or "{}" for own in departed], object))
+    if len(distinct) == 1:
+        return restated(cells, {**usual, **json.loads(distinct[0])})
+    parts = (
+        restated(cells[codes == k], {**usual, **json.loads(own)}) for k, own in enumerate(distinct)
+    )
+    return as_columns(
+        pd.concat([pd.DataFrame(part, dtype=object) for part in parts]).loc[cells.index]
+    )

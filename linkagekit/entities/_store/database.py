@@ -168,8 +168,11 @@ class File:
             yield Database(connection)
 
     @contextmanager
-    def changing(self) -> Iterator[Database]:
-        """Make one change, which is kept only if the block succeeds."""
+    def changing(self, *, erasing: bool = False) -> Iterator[Database]:
+        """Make one change, which is kept only if the block succeeds.
+
+        With ``erasing``, warn if removed records' bytes could not be erased after it.
+        """
         with self._connected() as connection:
             connection.executescript(
                 f"PRAGMA cache_size = -{_CACHE_KIB}; PRAGMA secure_delete = ON; "
@@ -177,26 +180,31 @@ class File:
             )
             yield Database(connection)
             connection.execute("COMMIT")
-            self._tidy(connection)
+            hindrance = self._tidy(connection)
+        if hindrance and erasing:
+            warn(
+                DataWarning,
+                f"The removed records are out of the index, but their bytes may still be in "
+                f"{self.path} or its log: {hindrance}. Call remove(source, []) to erase them.",
+            )
 
-    def _tidy(self, connection: sqlite3.Connection) -> None:
-        """Move the log into the file. After a removal, rewrite every page and empty the log."""
+    def _tidy(self, connection: sqlite3.Connection) -> str | None:
+        """Move the log into the file. After a removal, rewrite every page and empty the log.
+
+        Say what kept it from that, if anything did.
+        """
         database = Database(connection)
-        if not (erasing := database.count("erasing")):
-            connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
-            return
         try:
+            if not (removals := database.count("erasing")):
+                connection.execute("PRAGMA wal_checkpoint(PASSIVE)")
+                return None
             # secure_delete misses the copies that rows left behind as they moved between pages.
             connection.execute("VACUUM")
-            if not database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
-                database.count("erasing", -erasing)
-                return
-            cause = "another program is still reading it"
-        except sqlite3.OperationalError as error:
-            cause = str(error)
-        warn(
-            DataWarning,
-            f"The removed records are out of the index, but their bytes may still be in "
-            f"{self.path} or its log: {cause}. The next change erases them, as does "
-            "remove(source, []).",
-        )
+            if database.value("PRAGMA wal_checkpoint(TRUNCATE)"):
+                return "another program is still reading it"
+            database.run(
+                "UPDATE state SET value = 0 WHERE name = 'erasing' AND value = ?", removals
+            )
+        except sqlite3.OperationalError as error:  # the change itself is safe in the log
+            return str(error)
+        return None

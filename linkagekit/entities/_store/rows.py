@@ -78,6 +78,11 @@ def read_members(db: Database, records: Ints | None = None) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(own, numbers, own.dtype) for name, own in named})
 
 
+def all_records(db: Database) -> Ints:
+    records: Ints = db.arrays("SELECT record FROM aligned ORDER BY record", types=[np.int64])[0]
+    return records
+
+
 def in_entities(db: Database, entities: Ints) -> Ints:
     sql = f"SELECT record FROM records WHERE entity IN {EACH} ORDER BY record"
     records: Ints = db.arrays(sql, entities, types=[np.int64])[0]
@@ -108,12 +113,19 @@ def names_of(members: pd.DataFrame) -> pd.Index:
 
 
 def write_records(
-    db: Database, source: str, ids: Sequence[Any], data: Sequence[str], change: int
+    db: Database,
+    source: str,
+    ids: Sequence[Any],
+    data: Sequence[str],
+    styles: Sequence[str | None],
+    change: int,
 ) -> Ints:
     """Insert new records, and give their numbers. No number is ever used again."""
     size = len(ids)
     records = np.arange(1 - size, 1) + db.count("last record", size)
-    db.insert("records", records, [source] * size, ids, [None] * size, [change] * size, data)
+    db.insert(
+        "records", records, [source] * size, ids, [None] * size, [change] * size, data, styles
+    )
     db.run("INSERT OR IGNORE INTO sources VALUES (?, 0)", source)
     db.run("UPDATE sources SET records = records + ? WHERE source = ?", size, source)
     return records

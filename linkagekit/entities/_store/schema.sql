@@ -22,6 +22,7 @@ CREATE TABLE records (
     entity INTEGER,
     change INTEGER NOT NULL,
     data TEXT NOT NULL,
+    styles TEXT,
     UNIQUE (source, id)
 );
 CREATE INDEX records_by_entity ON records (entity);
@@ -80,8 +81,7 @@ CREATE TABLE changes (
     source TEXT,
     inserted INTEGER NOT NULL,
     updated INTEGER NOT NULL,
-    removed INTEGER NOT NULL,
-    styles TEXT NOT NULL
+    removed INTEGER NOT NULL
 );
 
 CREATE TABLE moves (
