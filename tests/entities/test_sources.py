@@ -108,7 +108,8 @@ def test_a_blank_column_that_is_filled_and_a_source_that_is_emptied(tables, f1, 
         index.add("clinic", clinic[-5:])
     index.remove("clinic", clinic.index)
     index.refit()
-    index.add("clinic", clinic)
+    with pytest.warns(DataWarning, match="has 600 records, and .* were fitted on 300"):
+        index.add("clinic", clinic)
     assert index.alignment.loc["last_name", "clinic"] == "Patient Name"
     assert f1(index) > 0.95
 
