@@ -1,5 +1,7 @@
 """Strings as arrays of letters, to screen and measure many pairs of them at once."""
 
+from functools import cached_property
+
 import numpy as np
 
 from linkagekit._strings.edit_table import short_edit_distances
@@ -8,6 +10,18 @@ from linkagekit._support import Bools, Floats, Ints, Strings
 _WIDTH = 16
 _BATCH = 32_768
 _PRIME = 1_114_117  # the first above every code point
+_BITS = 56
+_LETTERS = np.uint64(2**_BITS - 1)
+
+
+def _enough(m: Ints, n: Ints, shared: Ints, similar: bool) -> Bools:
+    """Tell whether strings of these lengths could be close, with so many letters in common."""
+    longer = np.maximum(m, n)
+    passed: Bools = (shared >= np.minimum(longer - 2, np.minimum(m, n))) | (longer > _WIDTH)
+    if similar:
+        m, n = m.astype(np.int16), n.astype(np.int16)  # longer strings have passed already
+        passed |= (m + n) * shared * 10 >= 11 * m * n
+    return passed
 
 
 class Letters:
@@ -38,21 +52,44 @@ class Letters:
         shared: Ints = (found & (x > 0)).sum(axis=0, dtype=np.int8)
         return shared
 
-    def maybe_close(self, a: Ints, b: Ints) -> Bools:
-        """Rule out pairs by counting the letters that the other string has at about that place.
+    @cached_property
+    def _signatures(self) -> Ints:
+        """Set a bit for each string's first ``a``, another for its second, and so on.
 
-        A pair that fails is more than two edits apart, neither string begins the other, and its
-        Jaro-Winkler similarity is at most 0.7.
+        Digits and Latin letters mostly have bits of their own. The top byte holds the length.
+        """
+        signatures, columns = np.zeros(len(self.length), np.uint64), self._points.T.copy()
+        for place, letters in enumerate(columns):
+            earlier = (columns[:place] == letters).sum(axis=0, dtype=np.uint32)
+            bit = (letters + earlier * np.where(letters < ord("a"), 10, 26).astype(np.uint32)) % _BITS
+            signatures |= (letters > 0).astype(np.uint64) << bit.astype(np.uint64)
+        return signatures | self._short.astype(np.uint64) << np.uint64(_BITS)
+
+    def share_enough(self, a: Ints, b: Ints, similar: bool) -> Bools:
+        """Rule out pairs by the letters that one string has and the other lacks, in any place.
+
+        A pair that fails is more than two edits apart, and neither string begins the other. If
+        ``similar`` is asked for, its Jaro-Winkler similarity is also at most 0.7.
         """
         passed = np.empty(len(a), bool)
         for rows in (slice(start, start + _BATCH) for start in range(0, len(a), _BATCH)):
-            m, n = self._short.take(a[rows]), self._short.take(b[rows])
-            shorter, longer = np.minimum(m, n), np.maximum(m, n)
+            x, y = self._signatures.take(a[rows]), self._signatures.take(b[rows])
+            m, n = ((own >> np.uint64(_BITS)).astype(np.int8) for own in (x, y))
+            differing = (x ^ y) & _LETTERS
+            lacking = (np.bitwise_count(own & differing).view(np.int8) for own in (x, y))
+            passed[rows] = _enough(m, n, np.minimum(m - next(lacking), n - next(lacking)), similar)
+        return passed
+
+    def maybe_close(self, a: Ints, b: Ints) -> Bools:
+        """Rule out more, by counting the letters that the other string has at about that place."""
+        passed = self.share_enough(a, b, True)
+        left = np.flatnonzero(passed)
+        for rows in (left[start : start + _BATCH] for start in range(0, len(left), _BATCH)):
+            x, y = a.take(rows), b.take(rows)
+            m, n = self._short.take(x), self._short.take(y)
+            longer = np.maximum(m, n)
             reach = (longer // 2 - 1).clip(2, _WIDTH // 2)
-            shared = self._shared(a[rows], b[rows], int(longer.max()), reach)
-            passed[rows] = (shared >= np.minimum(longer - 2, shorter)) | (longer > _WIDTH)
-            m, n = m.astype(np.int32), n.astype(np.int32)
-            passed[rows] |= (m + n) * shared * 10 >= 11 * m * n
+            passed[rows] = _enough(m, n, self._shared(x, y, int(longer.max()), reach), True)
         return passed
 
     def edits(self, a: Ints, b: Ints, restricted: bool) -> Floats:

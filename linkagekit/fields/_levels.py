@@ -166,10 +166,9 @@ class _Comparer:
         given = {k: one.when for k, one in enumerate(scale.levels) if one.when != OTHER_COLUMN}
         self._functions = {k: when for k, when in given.items() if callable(when)}
         conditions = {k: parse(when) for k, when in given.items() if isinstance(when, str)}
-        close = {k: own for k, own in conditions.items() if any(c.only_close for c in own)}
-        # The screen costs about as much as an edit distance, and far less than Jaro-Winkler.
-        costly = any(clause.measure == "jaro_winkler" for own in close.values() for clause in own)
-        self._screened = close if costly else {}
+        self._screened = {k: own for k, own in conditions.items() if any(c.only_close for c in own)}
+        # The closer screen costs about as much as an edit distance, and far less than Jaro-Winkler.
+        self._costly = any(c.measure == "jaro_winkler" for own in self._screened.values() for c in own)
         self._open = {k: own for k, own in conditions.items() if k not in self._screened}
         self._table: Ints | None = None
 
@@ -189,11 +188,14 @@ class _Comparer:
     def _compare(self, a: Ints, b: Ints) -> Ints:
         level, texts = self._highest(self._open, a, b), self._values.texts
         if self._screened:
-            close = np.flatnonzero(self._values.letters.maybe_close(a, b))
-            found = per_distinct_pair(
-                a[close], b[close], lambda x, y: self._highest(self._screened, x, y)
-            )
-            level[close] = np.maximum(level[close], found)
+            letters, screened = self._values.letters, partial(self._highest, self._screened)
+            if self._costly:
+                close = np.flatnonzero(letters.maybe_close(a, b))
+                found = per_distinct_pair(a.take(close), b.take(close), screened)
+            else:
+                close = np.flatnonzero(letters.share_enough(a, b, False))
+                found = screened(a.take(close), b.take(close))
+            level[close] = np.maximum(level.take(close), found)
         for k, function in reversed(self._functions.items()):
             lower = np.flatnonzero(level < k)
             passed = per_distinct_pair(
