@@ -85,7 +85,11 @@ def main():
     parser.add_argument("--rows", type=int, help="in all, for people; a side, for names")
     arguments = parser.parse_args()
     rows, runs = arguments.rows or ROWS[arguments.job], {}
-    cases = [(rows, True), (rows, False)] if arguments.job == "exact" else [(rows // 10, False), (rows, False)]
+    cases = (
+        [(rows, True), (rows, False)]
+        if arguments.job == "exact"
+        else [(rows // 10, False), (rows, False)]
+    )
     for size, exact in cases:
         with tempfile.TemporaryDirectory() as folder:
             isolated(generate, arguments.job, size, Path(folder))

@@ -61,7 +61,9 @@ class Letters:
         signatures, columns = np.zeros(len(self.length), np.uint64), self._points.T.copy()
         for place, letters in enumerate(columns):
             earlier = (columns[:place] == letters).sum(axis=0, dtype=np.uint32)
-            bit = (letters + earlier * np.where(letters < ord("a"), 10, 26).astype(np.uint32)) % _BITS
+            bit = (
+                letters + earlier * np.where(letters < ord("a"), 10, 26).astype(np.uint32)
+            ) % _BITS
             signatures |= (letters > 0).astype(np.uint64) << bit.astype(np.uint64)
         return signatures | self._short.astype(np.uint64) << np.uint64(_BITS)
 

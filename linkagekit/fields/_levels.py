@@ -168,7 +168,9 @@ class _Comparer:
         conditions = {k: parse(when) for k, when in given.items() if isinstance(when, str)}
         self._screened = {k: own for k, own in conditions.items() if any(c.only_close for c in own)}
         # The closer screen costs about as much as an edit distance, and far less than Jaro-Winkler.
-        self._costly = any(c.measure == "jaro_winkler" for own in self._screened.values() for c in own)
+        self._costly = any(
+            c.measure == "jaro_winkler" for own in self._screened.values() for c in own
+        )
         self._open = {k: own for k, own in conditions.items() if k not in self._screened}
         self._table: Ints | None = None
 

@@ -57,6 +57,7 @@ def client():
 
 @pytest.fixture(autouse=True)
 def several_partitions(monkeypatch):
+    monkeypatch.setattr(_tasks, "_MOST_ROOM", 1)
     monkeypatch.setattr(_tables, "ROWS", 600)
     monkeypatch.setattr(_blocking, "KEYS", 10_000)
 

@@ -112,7 +112,7 @@ def _paired(
         ranges.counts[~chosen(left, last, also) | (left % np.uint64(of) != k)] = 0
         i, j = ranges.rows(0, len(left))
         parts.append(pd.DataFrame({"i": left[i], "j": right[j]}))
-    return _once(pd.concat(parts))
+    return pd.concat(parts, ignore_index=True)
 
 
 class Blocks:
@@ -126,7 +126,7 @@ class Blocks:
         cluster, rules = tables.cluster, tables.cluster.share(self._rules)
         layout = cluster.share(tables.layout)
         sides = [each(_keyed, _KEYED, f, k, layout, rules) for k, f in enumerate(tables.frames)]
-        partitions = partitions_for(sum(tables.lengths) * len(self._rules), KEYS)
+        partitions = cluster.partitions(sum(tables.lengths) * len(self._rules), KEYS)
         keyed, dedupe = shuffle(stacked(sides), "key", partitions), tables.layout.dedupe
         self._keyed = cluster.hold(each(_in_use, _KEYED, keyed, rules, dedupe), "Blocking")
         count = partial(_census, rules=self._rules, within=dedupe)
@@ -162,13 +162,13 @@ class Blocks:
     def pairs(self, left_rows: float, also: Ints = NO_ROWS) -> Frame:
         """Make the pairs of a sample of this many left records, or of all, and ``also`` of some.
 
-        Each comes once, and they are shuffled by their right record.
+        Each comes once, and they are shuffled by their left record.
         """
         tables, share = self._tables, min(left_rows / max(self._tables.sizes[0], 1), 1)
         rules, last = tables.cluster.share(self._rules), tables.last_row(0, left_rows)
         pair = partial(_paired, within=tables.layout.dedupe, last=last, also=also)
         # Large blocks are paired bit by bit.
-        slices = partitions_for(self._fullest * share, 2 * sizing.PAIRS)
+        slices = partitions_for(self._fullest * share, 2 * sizing.PAIRS * tables.cluster.room)
         found = stacked(
             [
                 each(partial(pair, k=k, of=slices), _PAIRED, self._keyed, rules)
@@ -177,8 +177,8 @@ class Blocks:
             + [each(partial(_of_left, last=last, also=also), _PAIRED, own) for own in self._near]
         )
         size = sizing.PAIRS // _WORDY if tables.wordy else 2 * sizing.PAIRS
-        partitions = max(partitions_for(self.most * share, size), tables.partitions)
-        return tables.cluster.hold(each(_once, _PAIRED, shuffle(found, "j", partitions)), "Pairing")
+        partitions = max(tables.cluster.partitions(self.most * share, size), tables.partitions)
+        return tables.cluster.hold(each(_once, _PAIRED, shuffle(found, "i", partitions)), "Pairing")
 
     def release(self) -> None:
         self._keyed, self._near = None, []

@@ -59,7 +59,7 @@ def grouped(cluster: Cluster, scores: Frame, threshold: float) -> Frame:
     A group is what the pairs at the threshold connect; no cluster reaches beyond one. Each round
     passes the least row one pair further. The pairs must have ``i < j``.
     """
-    if (partitions := partitions_for(cluster.count(scores), competition.PAIRS)) == 1:
+    if (partitions := partitions_for(cluster.count(scores), competition.PAIRS * cluster.room)) == 1:
         return shuffle(scores, "i", 1)
     (ends,), inbox, unsettled = ends_of(cluster, scores, 2 * partitions, True), None, 1
     while unsettled:

@@ -17,7 +17,7 @@ from linkagekit.linking._dask.messages import (
     in_key_order,
     no_messages,
 )
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, partitions_for, shuffle
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, shuffle
 
 PAIRS = 1_000_000  # in one partition
 SCORED = empty({"i": "uint64", "j": "uint64", "log_odds": float})
@@ -104,11 +104,11 @@ class _Exchange:
 def settle(cluster: Cluster, scored: Frame, overlap: Overlap, compete: bool) -> tuple[Frame, float]:
     """Turn held log ratios into log odds; also return the prior."""
     within, count = overlap.right is None, cluster.count(scored)
-    if count <= PAIRS:
+    if count <= PAIRS * cluster.room:
         at_once = partial(_at_once, overlap=overlap, compete=compete)
         settled = cluster.hold(each(at_once, SCORED, shuffle(scored, "i", 1)), "Competing")
         return settled, cluster.collect(settled, lambda part: part.attrs["prior"])[0]
-    ends = ends_of(cluster, scored, partitions_for(count * (1 + within), PAIRS), within)
+    ends = ends_of(cluster, scored, cluster.partitions(count * (1 + within), PAIRS), within)
     exchange = _Exchange(cluster, ends, compete)
     prior = Rounds(overlap, compete).repeat(exchange.play)
     return cluster.hold(each(_final, SCORED, *exchange.latest, prior, within), "Competing"), prior

@@ -13,8 +13,6 @@ from linkagekit._pairs.overlap import Overlap
 from linkagekit._pipeline.model import Model
 from linkagekit._pipeline.must_agree import Reading, bind_must_agree
 from linkagekit._pipeline.scoring import Comparison, score_pairs
-from linkagekit._stages.comparing import columns_read
-from linkagekit._stages.words import Tokens
 from linkagekit._support import Floats, Ints
 from linkagekit._values.order import content_order
 from linkagekit.linking._dask.answers import places_among
@@ -26,12 +24,9 @@ from linkagekit.linking._dask.tasks import Frame, each, held_here, stacked
 
 
 def _bound(
-    pairs: pd.DataFrame, left: pd.DataFrame, layout: Layout, model: Model
+    pairs: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame, layout: Layout, model: Model
 ) -> tuple[Comparison, tuple[Ints, Ints], Ints, Ints]:
-    wordy = any(isinstance(kind, Tokens) for _, kind in columns_read(model.comparator) or ())
-    partition, i, j = partition_of(
-        layout, model.fields, pairs, left, within=layout.dedupe, repeats=not wordy
-    )
+    partition, i, j = partition_of(layout, model.fields, pairs, left, right, within=layout.dedupe)
     if layout.dedupe:  # features need not be symmetrical, so face each pair as one process does
         coded = map(partition.column, sorted(model.fields, key=str))
         place = np.argsort(content_order(((c.left, c.values) for c in coded), partition.left.index))
@@ -49,6 +44,7 @@ class Rules(NamedTuple):
 def _scored(
     pairs: pd.DataFrame,
     left: pd.DataFrame,
+    right: pd.DataFrame,
     layout: Layout,
     model: Model,
     rules: Rules,
@@ -56,7 +52,7 @@ def _scored(
 ) -> pd.DataFrame:
     if not len(pairs):
         return SCORED
-    comparison, rows, i, j = _bound(pairs, left, layout, model)
+    comparison, rows, i, j = _bound(pairs, left, right, layout, model)
     # Forbidden pairs go before they compete, so that they take no one's partner.
     kept = allowed([*bind_must_agree(comparison.tables, rules.must_agree).values()], i, j)
     kept &= places_among(rules.decisions, pairs, layout.dedupe) < 0
@@ -68,9 +64,14 @@ def _scored(
 
 
 def _explained(
-    pairs: pd.DataFrame, left: pd.DataFrame, layout: Layout, model: Model, prior: float
+    pairs: pd.DataFrame,
+    left: pd.DataFrame,
+    right: pd.DataFrame,
+    layout: Layout,
+    model: Model,
+    prior: float,
 ) -> pd.DataFrame:
-    comparison, _, i, j = _bound(pairs, left, layout, model)
+    comparison, _, i, j = _bound(pairs, left, right, layout, model)
     return explained(
         comparison.weights(model.classifier, i, j), prior, pairs["log_odds"].to_numpy()
     )
@@ -79,6 +80,7 @@ def _explained(
 def _shifted(
     pairs: pd.DataFrame,
     left: pd.DataFrame,
+    right: pd.DataFrame,
     layout: Layout,
     model: Model,
     prior: float,
@@ -86,7 +88,7 @@ def _shifted(
 ) -> pd.DataFrame:
     if not len(pairs):
         return SCORED
-    shift = change(_explained(pairs, left, layout, model, prior))
+    shift = change(_explained(pairs, left, right, layout, model, prior))
     return pairs[["i", "j"]].assign(log_odds=pairs["log_odds"].to_numpy() + shift / BITS)
 
 
@@ -110,7 +112,7 @@ class PartitionedEvidence:
 
     def keep(self, floor: float) -> None:
         cluster, (i, j, matches) = self._tables.cluster, self.rules.decisions
-        joined = self._tables.with_records(self._pairs, self._tables.compared, by_right=True)
+        joined = self._tables.with_records(self._pairs, self._tables.compared, by_left=True)
         scored = [each(_scored, SCORED, *joined, *self._shared, cluster.share(self.rules), floor)]
         if len(i):
             certain = np.where(matches, CERTAIN, -CERTAIN)
@@ -141,8 +143,9 @@ class PartitionedEvidence:
         pairs = pd.concat(parts, ignore_index=True)
         places, log_odds = places_among(wanted, pairs, within), np.full(len(i), -np.inf)
         log_odds[places] = pairs["log_odds"]
-        joined, left = tables.fetch_records(pairs.iloc[np.argsort(places)])
-        return log_odds, _explained(joined, left, tables.layout, self._model, self._prior)
+        pairs = pairs.iloc[np.argsort(places)]
+        records = tables.fetch_records(pairs)
+        return log_odds, _explained(pairs, *records, tables.layout, self._model, self._prior)
 
     def take(self) -> Frame:
         """Hand over the log odds, and let the workers free the rest."""

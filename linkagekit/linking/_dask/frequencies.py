@@ -54,7 +54,7 @@ def count_values(tables: PartitionedTables, kinds: list[tuple[str, KindLike]]) -
     cluster = tables.cluster
     count = partial(_counted, layout=tables.layout, kinds=kinds)
     sides = [each(count, empty(_COUNTED), frame, side) for side, frame in enumerate(tables.frames)]
-    partitions = partitions_for(sum(tables.lengths) * len(kinds), _VALUES)
+    partitions = cluster.partitions(sum(tables.lengths) * len(kinds), _VALUES)
     counted = shuffle(stacked(sides), "value", partitions)
     counted = cluster.hold(each(_summed, empty(_COUNTED), counted), "Counting values")
     found = []

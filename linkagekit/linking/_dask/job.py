@@ -205,15 +205,21 @@ class DaskJob:
         """
         whole, blocks, also = self._whole, self._blocks, labels.i.astype(np.uint64)
         rows = max(min(_MOST_ROWS, whole.sizes[0] * _MOST_PAIRS / max(blocks.most, 1)), 1)
-        joined, _ = whole.with_records(blocks.pairs(rows, also), whole.compared, by_right=True)
-        pairs = whole.cluster.fetch(whole.cluster.hold(joined, "Sampling pairs"))
+        pairs, _, right = whole.with_records(blocks.pairs(rows, also), whole.compared, by_left=True)
+        pairs, right = map(
+            whole.cluster.fetch, whole.cluster.hold_all([pairs, right], "Sampling pairs")
+        )
         left, found = whole.sample(0, rows, also)[["row", *whole.compared]], len(pairs)
         if len(also):
-            answers = whole.fetch_records(pd.DataFrame({"i": labels.i, "j": labels.j}))[0]
+            answers = pd.DataFrame({"i": labels.i, "j": labels.j})
             pairs = pd.concat([pairs, answers], ignore_index=True)
+            right = pd.concat([right[left.columns], whole.fetch_records(answers)[1]])
+        right = right.take(np.unique(right["row"].to_numpy(), return_index=True)[1])
         # The first rows of one table meet only later ones, as if those were another table.
         within = whole.layout.dedupe and len(left) == whole.sizes[0]
-        partition, i, j = partition_of(whole.layout, model.fields, pairs, left, within=within)
+        partition, i, j = partition_of(
+            whole.layout, model.fields, pairs, left, right, within=within
+        )
         candidates = Listed(i[:found], j[:found], len(left), within)
         comparison = Comparison(model.comparator, partition)
         return Training(comparison, candidates, Answers(i[found:], j[found:], labels.matches))

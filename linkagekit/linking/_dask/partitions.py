@@ -165,23 +165,22 @@ def partition_of(
     fields: Fields,
     pairs: pd.DataFrame,
     left: pd.DataFrame,
+    right: pd.DataFrame,
     *,
-    within: bool = False,
-    repeats: bool = False,
+    within: bool,
 ) -> tuple[Partition, Ints, Ints]:
     """Turn what `PartitionedTables.with_records` gives into tables, and the pairs' rows.
 
-    ``within`` makes one table of both. With ``repeats``, which is quicker, a right record may
-    occur once for each of its pairs.
+    ``within`` makes one table of both.
     """
-    right = pairs.rename(columns={"j": "row"})[left.columns]
-    i = pd.Index(left["row"]).get_indexer(pairs["i"])
-    if repeats and not within and "id" not in left:
-        return Partition(layout, left, right, fields), i, np.arange(len(i))
-    right = right.take(np.unique(right["row"].to_numpy(), return_index=True)[1])
+    right = right[left.columns]
     if within:
         both = pd.concat([left, right[~right["row"].isin(left["row"])]], ignore_index=True)
         partition = Partition(layout, both, None, fields)
     else:
         partition = Partition(layout, left, right, fields)
-    return partition, i, pd.Index(partition.rows[1]).get_indexer(pd.Index(pairs["j"]))
+    i, j = (
+        pd.Index(rows).get_indexer(pd.Index(pairs[end]))
+        for rows, end in zip(partition.rows, "ij", strict=True)
+    )
+    return partition, i, j

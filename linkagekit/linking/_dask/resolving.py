@@ -50,10 +50,11 @@ def _as_one_table(pairs: pd.DataFrame) -> pd.DataFrame:
     return pairs.assign(i=np.minimum(i, j), j=np.maximum(i, j))
 
 
-def _labelled(members: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+def _labelled(members: pd.DataFrame, records: pd.DataFrame, heads: pd.DataFrame) -> pd.DataFrame:
+    names = heads["id"].take(pd.Index(heads["row"]).get_indexer(pd.Index(members["j"])))
     found, ids = pd.Index(members["i"]).get_indexer(records["row"]), records["id"].array
     places = np.where(found < 0, np.arange(len(ids)), found + len(ids))
-    labels = pd.concat([records["id"], members["id"]]).array.take(places)
+    labels = pd.concat([records["id"], names]).array.take(places)
     return pd.DataFrame({"id": ids, "cluster": labels})
 
 
@@ -96,7 +97,7 @@ def resolve(
     if columns := [layout.name(column, kind) for column, (kind, *_) in must_agree.items()]:
         scores = cluster.hold(tables.with_both(scores, columns), "Clustering")
     both = tables.with_records(cluster_pairs(cluster, scores, resolver, layout, must_agree), ["id"])
-    meta = _labelled(both[0]._meta, both[1]._meta)
+    meta = _labelled(*(frame._meta for frame in both))
     return {
         "scores": shown,
         "clusters": cluster.hold(each(_labelled, meta, *both), "Naming clusters"),

@@ -32,12 +32,13 @@ from linkagekit.linking._dask.partitions import (
     normalised,
     store,
 )
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, partitions_for, shuffle
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, shuffle
 from linkagekit.records import PreparedTable
 
 ROWS, PAIRS = 50_000, 400_000  # in one partition
 _WITNESSES, _SAMPLED_PARTITIONS = 100_000, 16
 NO_ROWS = np.zeros(0, np.uint64)
+_ASKED = empty({"row": "uint64", "to": "uint64"})
 _SUFFIXES = (".parquet", ".parq", ".pq")
 
 
@@ -185,7 +186,7 @@ class PartitionedTables:
             self.frames = cluster.hold_all(stored, "Reading")
         self.lengths = list(map(cluster.count, self.frames))
         self.sizes = self.lengths[0], self.lengths[1] if len(frames) == 2 else None
-        self.partitions = partitions_for(max(self.lengths), ROWS)
+        self.partitions = cluster.partitions(max(self.lengths), ROWS)
 
     def prepare(self, kinds: Iterable[tuple[str, KindLike]], typed: bool = False) -> None:
         """Normalise the columns and spread the records; keep them as ``typed`` too, or not."""
@@ -257,42 +258,56 @@ class PartitionedTables:
         return frame if partitions == self.partitions else shuffle(frame, "row", partitions)
 
     def fetch_records(self, pairs: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """Do as `with_records` does, here, for a few pairs."""
+        """Fetch the left and the right records of a few pairs."""
         left, right = (
-            self.sample(side, 0, pairs[end].to_numpy())[["row", *self.compared]]
-            for side, end in ((0, "i"), (-1, "j"))
+            self.sample(side, 0, pairs[end].to_numpy()) for side, end in ((0, "i"), (-1, "j"))
         )
-        return _beside(pairs, right), left
-
-    def with_both(self, pairs: Frame, columns: list[str]) -> Frame:
-        """Join held pairs to some columns of both their records, as `with_left` names them."""
-        joined = self.with_records(pairs, columns)
-        return each(with_left, with_left(joined[0]._meta, joined[1]._meta), *joined)
+        return left[["row", *self.compared]], right[["row", *self.compared]]
 
     def with_records(
-        self, pairs: Frame, columns: list[str], by_right: bool = False
-    ) -> tuple[Frame, Frame]:
-        """Join held pairs ``i``, ``j`` to their right records, and line them up with their left.
+        self, pairs: Frame, columns: list[str], by_left: bool = False
+    ) -> tuple[Frame, Frame, Frame]:
+        """Line held pairs ``i``, ``j`` up with their left records and their right ones.
 
-        The left records are not repeated for each pair: `partition_of` finishes the join. Pairs
-        that have been shuffled ``by_right`` record, into enough partitions, stay as they are.
+        Pairs that have been shuffled ``by_left`` record stay as they are. Each partition then asks
+        for its right records, so that one travels once, however many of the pairs have it.
         """
-        partitions = max(partitions_for(self.cluster.count(pairs), PAIRS), self.partitions)
-        partitions = max(partitions, pairs.npartitions) if by_right else partitions
-        pairs = pairs if by_right else shuffle(pairs, "j", partitions)
-        right = self.by_row(-1, columns, pairs.npartitions)
-        joined = each(_beside, _beside(pairs._meta, right._meta), pairs, right)
-        return shuffle(joined, "i", partitions), self.by_row(0, columns, partitions)
+        if not by_left:
+            partitions = max(
+                self.cluster.partitions(self.cluster.count(pairs), PAIRS), self.partitions
+            )
+            pairs = shuffle(pairs, "i", partitions)
+        asked = shuffle(each(_asking, _ASKED, pairs), "row", self.partitions)
+        right = self.frames[-1][["row", *columns]]
+        sent = each(_answering, _answering(_ASKED, right._meta), asked, right)
+        return (
+            pairs,
+            self.by_row(0, columns, pairs.npartitions),
+            shuffle(sent, "to", pairs.npartitions),
+        )
+
+    def with_both(self, pairs: Frame, columns: list[str]) -> Frame:
+        """Join held pairs to some columns of their records. The left's come as ``i NAME``."""
+        frames = self.with_records(pairs, columns)
+        return each(_joined, _joined(*(frame._meta for frame in frames)), *frames)
 
 
-def with_left(pairs: pd.DataFrame, left: pd.DataFrame) -> pd.DataFrame:
-    """Finish a join of `PartitionedTables.with_records`: each left column comes as ``i NAME``."""
-    found = left.drop(columns="row").take(pd.Index(left["row"]).get_indexer(pairs["i"]))
-    return pd.concat(
-        [pairs.reset_index(drop=True), found.add_prefix("i ").reset_index(drop=True)], axis=1
-    )
+def _asking(pairs: pd.DataFrame) -> pd.DataFrame:
+    """Any left row of a partition serves as its address."""
+    rows = pd.unique(pairs["j"].to_numpy())
+    return pd.DataFrame({"row": rows, "to": np.resize(pairs["i"].to_numpy()[:1], len(rows))})
 
 
-def _beside(pairs: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
-    found = right.drop(columns="row").take(pd.Index(right["row"]).get_indexer(pairs["j"]))
-    return pd.concat([part.reset_index(drop=True) for part in (pairs, found)], axis=1)
+def _of(records: pd.DataFrame, rows: pd.Series) -> pd.DataFrame:
+    found = records.take(pd.Index(records["row"]).get_indexer(pd.Index(rows)))
+    return found.reset_index(drop=True)
+
+
+def _answering(asked: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+    return _of(records, asked["row"]).assign(to=asked["to"].to_numpy())
+
+
+def _joined(pairs: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
+    ours = _of(left, pairs["i"]).drop(columns="row").add_prefix("i ")
+    theirs = _of(right, pairs["j"]).drop(columns=["row", "to"])
+    return pd.concat([pairs.reset_index(drop=True), ours, theirs], axis=1)

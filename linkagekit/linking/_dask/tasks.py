@@ -21,6 +21,7 @@ Frame: TypeAlias = Any
 """A Dask DataFrame."""
 
 _FAN_IN = 8
+_MEMORY, _MOST_ROOM = 0.9 * 2**30, 8
 _FEW_PARTITIONS = 12
 _LOOK_SECONDS, _STUCK_SECONDS = 5.0, 60.0
 
@@ -64,6 +65,19 @@ class Cluster:
     def __init__(self, client: Any, progress: bool):
         self._distributed = check_client(client)
         self.client, self.progress = client, progress
+        workers = client.run(_capacity).values()
+        self._threads = sum(threads for threads, _ in workers)
+        least = min((limit / threads for threads, limit in workers), default=0)
+        self.room = min(max(int(least / _MEMORY), 1), _MOST_ROOM)
+
+    def partitions(self, rows: float, size: int) -> int:
+        """Count the partitions for some rows, of which ``size`` suit a thread with 1 GiB.
+
+        With more memory they are larger, which saves much work, as long as every thread has one.
+        """
+        return max(
+            partitions_for(rows, size * self.room), min(partitions_for(rows, size), self._threads)
+        )
 
     def share(self, value: Any) -> Any:
         """Wrap an argument of `each` so that it is sent once, and not with every task."""
@@ -168,6 +182,10 @@ class _Tidy(_Opaque):
             return self.value(*arguments)
         finally:
             import_extra("pyarrow", "dask").default_memory_pool().release_unused()
+
+
+def _capacity(dask_worker: Any) -> tuple[int, int]:
+    return dask_worker.state.nthreads, dask_worker.memory_manager.memory_limit or 0
 
 
 def _state(dask_worker: Any) -> str:
