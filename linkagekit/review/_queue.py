@@ -14,6 +14,7 @@ from linkagekit.records import Tables
 from linkagekit.review._band import Band
 
 SAMPLE = "sample"
+RECORD_SAMPLE = "record sample"
 
 
 def check_scores(scores: object) -> tuple[pd.MultiIndex, Floats]:
@@ -100,6 +101,9 @@ def make_queue(tables: Tables, scores: object, band: Band | None, pairs: object)
     place = place[found]
     # Within one table a pair may be given either way round; the scores' way is kept.
     i[place], j[place], score[place] = scored_i[found], scored_j[found], values[found]
-    order = _order(i, j, np.abs(score - _most_doubtful_score(values, band)), tables)
     queue = pd.DataFrame({"i": i, "j": j, "score": score, "reason": reasons.tolist()})
-    return queue.iloc[order].set_axis(pd.RangeIndex(1, len(queue) + 1))
+    # A sample of records keeps the order of its draw, so that any first part is a random sample.
+    if (reasons != RECORD_SAMPLE).any():
+        certainty = np.abs(score - _most_doubtful_score(values, band))
+        queue = queue.iloc[_order(i, j, certainty, tables)]
+    return queue.set_axis(pd.RangeIndex(1, len(queue) + 1))

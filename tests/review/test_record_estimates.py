@@ -6,7 +6,7 @@ import pytest
 from scipy import stats
 
 import linkagekit as lk
-from linkagekit.errors import DataWarning
+from linkagekit.errors import DataWarning, UndefinedMeasureWarning
 from linkagekit.review import RecordSample
 from linkagekit.review._records.estimates import _interval
 
@@ -91,7 +91,9 @@ def test_unsure_pairs_count_against_each_end(exact):
     answers = answers.copy()
     links, others = (np.flatnonzero(answers == word) for word in ("match", "non-match"))
     answers.iloc[links[:3]], answers.iloc[others[-40::10]] = "unsure", "unsure"
-    table = sample.estimate(answers)
+    with pytest.warns(DataWarning, match="7 of the answers are unsure"):
+        table = sample.estimate(answers)
+    assert table["records"].tolist() == [97, 97, 93]
     assert table["estimate"].tolist() == [1, 1, 1]
     assert table["high"].tolist() == [1, 1, 1]
     assert ends(table, "precision")[0] == pytest.approx(stats.beta.ppf(0.025, 97, 4))
@@ -99,12 +101,99 @@ def test_unsure_pairs_count_against_each_end(exact):
     assert ends(table, "recall")[0] <= stats.beta.ppf(0.025, 97, 5)
 
 
-def test_an_unfinished_review_warns_and_claims_no_more_than_it_has_seen(exact):
+@pytest.fixture(scope="module")
+def half_linked():
+    """A table of twins, in which only the first half's are linked."""
+    rng = np.random.default_rng(0)
+    titles = np.array(["".join(rng.choice(list("abcdef"), 30)) for _ in range(200)])
+    entity = pd.Series(np.arange(400) // 2)
+    clusters = entity.where(entity < 100, -entity.index.to_series())
+    return pd.DataFrame({"title": titles[entity]}), clusters, lk.metrics.true_pairs(entity)
+
+
+def test_a_record_with_an_unsure_pair_is_no_success(half_linked):
+    table, clusters, truth = half_linked
+    sample = RecordSample(clusters, table)
+    answers = answers_of(sample, [table], truth)
+    # Of the 200 records that are right, 100 have an unsure link.
+    doubted = answers & (answers.index.get_level_values(0) < 100)
+    with pytest.warns(DataWarning, match="50 of the answers are unsure"):
+        found = sample.estimate(answers.astype(object).mask(doubted, "unsure"))
+    assert found["records"].tolist() == [100, 300, 300, 300, 300]
+    assert found["estimate"].tolist() == pytest.approx([1, 1 / 3, 1 / 3, 1, 2 / 3])
+    with (
+        pytest.warns(UndefinedMeasureWarning, match="cluster_accuracy"),
+        pytest.warns(DataWarning, match="200 of the answers are unsure"),
+    ):
+        found = sample.estimate(answers.astype(object).mask(answers, "unsure"))
+    assert found["estimate"].isna().all()
+
+
+def test_missed_matches_that_are_all_unsure_draw_a_warning(half_linked):
+    table, clusters, truth = half_linked
+    sample = RecordSample(clusters, table)
+    answers = answers_of(sample, [table], truth)
+    missed = answers & (answers.index.get_level_values(0) >= 200)
+    with pytest.warns(DataWarning, match="100 of the answers are unsure.*too high"):
+        found = sample.estimate(answers.astype(object).mask(missed, "unsure"))
+    assert found.loc["cluster_accuracy", "records"] == 200
+    assert found.loc["recall", "low"] < 0.5
+
+
+@pytest.mark.parametrize("within", [False, True])
+def test_a_review_that_stops_early_is_that_of_a_smaller_sample(half_linked, within):
+    table, clusters, truth = half_linked
+    tables, result = [table], clusters
+    if not within:
+        truth = truth.set_names(["left", "right"])
+        tables, result = [table[::2], table[1::2]], truth[truth.get_level_values(0) < 200]
+    sample, smaller = (RecordSample(result, *tables, size=size) for size in (200, 60))
+    pairs = sample.review_set(*tables, columns=["title"]).pairs
+    # The reviewer stops within the next record.
+    pairs = pairs[: len(smaller.review_set(*tables, columns=["title"])) + 1]
+    answers = pd.Series(pairs.isin(truth) | pairs.swaplevel().isin(truth), pairs)
+    with pytest.warns(DataWarning, match="only the first 60 of the 200 records"):
+        found = sample.estimate(answers)
+    pd.testing.assert_frame_equal(found, smaller.estimate(answers_of(smaller, tables, truth)))
+    assert found.loc["recall", "estimate"] == (smaller.records < 200).mean()
+    assert ends(found, "recall") == clopper_pearson(int((smaller.records < 200).sum()), 60)
+
+
+def test_skipped_pairs_count_against_the_interval_and_do_not_end_the_sample(exact):
     sample, answers = exact
-    with pytest.warns(DataWarning, match="250 of the records' candidates have no answer"):
-        table = sample.estimate(answers.iloc[:250])
-    assert table["records"].tolist() == [50, 50, 50]
-    assert (table["low"] < 0.5).all()
+    skipped = answers.index[answers == "match"][:10]
+    with (
+        pytest.warns(DataWarning, match="only the first 50 of the 100"),
+        pytest.warns(DataWarning, match="10 of the reviewed records' candidates have no answer"),
+    ):
+        table = sample.estimate(answers.iloc[:250].drop(skipped))
+    assert table["records"].tolist() == [40, 40, 40]
+    assert ends(table, "precision")[0] == pytest.approx(stats.beta.ppf(0.025, 40, 11))
+
+
+def test_records_that_wait_for_a_later_round_still_count_as_failures():
+    rng = np.random.default_rng(0)
+    titles = np.array(["".join(rng.choice(list("abcdef"), 30)) for _ in range(21)])
+    entity = pd.Series([*[20] * 10, *np.arange(40) // 2])
+    table = pd.DataFrame({"title": titles[entity]})
+    sample = RecordSample(entity.mask(entity == 20, -1 - entity.index.to_series()), table)
+    pairs = sample.review_set(table, columns=["title"]).pairs
+    with pytest.warns(DataWarning, match="no answer yet"):
+        found = sample.estimate(pd.Series([entity[a] == entity[b] for a, b in pairs], pairs))
+    assert found.loc["cluster_accuracy", ["estimate", "records"]].tolist() == [0.8, 50]
+
+
+def test_a_late_record_that_earlier_ones_finish_does_not_lengthen_the_sample():
+    # Twins share no trigram with other records, so the first twin's one pair finishes both.
+    entity = pd.Series(np.arange(52) // 2)
+    table = pd.DataFrame({"title": [chr(97 + k) * 6 for k in entity]})
+    sample = RecordSample(entity, table)
+    pairs = sample.review_set(table, columns=["title"]).pairs
+    assert len(pairs) == 26
+    reached = sample.records.get_loc(pairs[10][0])
+    with pytest.warns(DataWarning, match=f"only the first {reached} of"):
+        found = sample.estimate(pd.Series(True, pairs[:10]))
+    assert ends(found, "cluster_accuracy") == clopper_pearson(reached, reached)
 
 
 def test_links_that_the_search_overlooks_lower_the_bound_on_recall():

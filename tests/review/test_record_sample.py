@@ -188,6 +188,57 @@ def test_a_linkers_result_serves_as_its_links_or_clusters(people):
         assert found.loc["precision", "records"] > 10
 
 
+def test_records_go_out_in_the_order_of_the_draw(people, sample):
+    left, right, *_ = people
+    pairs = sample.review_set(left, right, columns=NAMES).pairs
+    assert pairs.get_level_values(0).tolist() == sample.records.repeat(5).tolist()
+    rows = right.index.get_indexer(pairs.get_level_values(1)).reshape(60, 5)
+    assert (np.diff(rows) > 0).all()
+
+
+@pytest.fixture(scope="module")
+def numbered(people):
+    """Two tables with the same ids, and their linkage."""
+    left, right = (table[:150].reset_index(drop=True) for table in people[:2])
+    right = right.rename(columns={"last_name": "Surname"})
+    return left, right, lk.link(left, right)
+
+
+def test_swapped_tables_are_refused(numbered, tmp_path):
+    left, right, result = numbered
+    for tables in [(right, left), (right[["Surname"]], left[["last_name"]])]:
+        with pytest.raises(InputError, match=r"other way round.*link again"):
+            RecordSample(result, *tables)
+    RecordSample(result.links, left, right, size=20).save(tmp_path / "sample.lk")
+    with pytest.raises(InputError, match="other way round"):
+        RecordSample.load(tmp_path / "sample.lk").review_set(right, left, columns=["first_name"])
+
+
+def test_tables_other_than_the_linked_ones_are_noticed(numbered):
+    left, right, result = numbered
+    with pytest.raises(InputError, match="whole tables"):
+        RecordSample(result, left, right.loc[result.links.index.unique(1)])
+    renumbered = right.sort_values("Surname", ignore_index=True)
+    with pytest.warns(DataWarning, match="right table has the values that were linked"):
+        RecordSample(result, left, renumbered, size=20)
+    with pytest.warns(DataWarning, match="right table has the values that were sampled"):
+        RecordSample(result, left, right).review_set(left, renumbered, columns=["first_name"])
+    with pytest.warns(DataWarning, match="the table has the values that were linked"):
+        RecordSample(lk.dedupe(right), renumbered, size=20)
+
+
+def test_the_linked_tables_may_be_sorted_narrowed_or_aligned(numbered):
+    left, right, result = numbered
+    for tables in [
+        (left[::-1], right.sort_values("Surname")),
+        (left[NAMES], right[["Surname"]]),
+        lk.Linker().align(left, right),
+    ]:
+        sample = RecordSample(result, *tables)
+        shown = sample.review_set(left, right, columns=["first_name"]).pairs
+        assert result.links.index.isin(shown).all()
+
+
 def test_records_with_nothing_in_common_have_no_candidates():
     table = pd.DataFrame({"title": ["aaaa", "bbbb", None]})
     sample = RecordSample(pd.Series([0, 1, 2]), table)

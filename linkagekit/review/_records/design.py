@@ -10,6 +10,7 @@ from linkagekit._pairs.ids import DEDUPE_NAMES, make_pairs, pair_keys
 from linkagekit._storage import storable
 from linkagekit._support import Bools, Floats, Ints
 from linkagekit.records import Tables
+from linkagekit.review._records.checksums import Checksums, check_linked, checksums
 from linkagekit.review._records.partners import partners
 from linkagekit.review._records.search import search
 
@@ -19,8 +20,10 @@ UNRANKED = 2**31 - 1
 
 def search_depths(links: Ints, step: int) -> Ints:
     """Say how many candidates to keep for each record: at least twice as many as its links."""
-    least = _STEPS_KEPT * step
-    depths: Ints = least << np.ceil(np.log2(np.maximum(2 * links / least, 1))).astype(np.int64)
+    depths = np.full(len(links), _STEPS_KEPT * step)
+    # Doubling leaves few distinct depths, and each takes a search of its own.
+    while (shallow := depths < 2 * links).any():
+        depths[shallow] *= 2
     return depths
 
 
@@ -32,7 +35,8 @@ def group_size(pairs: Floats | Ints) -> float:
 
 @storable(
     "review.RecordDesign",
-    learned="records population within linked_group step ids clusters owners others ranks linked",
+    learned="records population within linked_group step ids clusters owners others ranks linked "
+    "checksums",
 )
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Design:
@@ -48,6 +52,7 @@ class Design:
     others: Ints  # places in ids
     ranks: Ints  # in the search
     linked: Bools
+    checksums: list[Checksums]  # of records in the left table, and of ids in any right one
 
     def _check_loaded(self) -> None:
         shapes = {own.shape for own in (self.owners, self.others, self.ranks, self.linked)}
@@ -57,6 +62,9 @@ class Design:
         known = ((self.others >= 0) & (self.others < len(self.ids))).all()
         if not (ordered and known) or self.step < 1:
             raise ValueError("a record sample's candidates don't fit its records")
+        kinds = [type(own) for own in self.checksums]
+        if kinds != [dict] * (1 if self.within else 2):
+            raise ValueError("a record sample's checksums don't fit its tables")
 
     def count(self, owners: Ints) -> Ints:
         return np.bincount(owners, minlength=len(self.records))
@@ -68,6 +76,7 @@ class Design:
 
 def draw(result: Any, tables: Tables, rows: Ints, step: int, progress: bool) -> Design:
     """Gather the links and the search's candidates of some left rows."""
+    check_linked(result, tables)
     own_i, own_j, links, clusters = partners(result, tables, rows)
     i, j = search(tables, rows, search_depths(links[rows], step), progress)
     ranks = np.arange(len(i)) - np.searchsorted(i, i)
@@ -79,16 +88,19 @@ def draw(result: Any, tables: Tables, rows: Ints, step: int, progress: bool) -> 
     small = np.bincount(clusters)[clusters] <= _STEPS_KEPT * step
     kept = np.union1d(j, np.flatnonzero(small & np.isin(clusters, clusters[j])))
     order = np.argsort(i, kind="stable")
+    records, ids = tables.left.index[rows], tables.right.index[kept]
+    frames = [table.frame for table in tables.prepared]
     return Design(
-        records=tables.left.index[rows],
+        records=records,
         population=len(tables.left),
         within=tables.dedupe,
         linked_group=group_size(links),
         step=step,
-        ids=tables.right.index[kept],
+        ids=ids,
         clusters=np.where(small[kept], clusters[kept], -1 - kept),
         owners=i[order],
         others=np.searchsorted(kept, j[order]),
         ranks=ranks[order],
         linked=order < len(own_i),
+        checksums=list(map(checksums, frames, [records, ids])),
     )

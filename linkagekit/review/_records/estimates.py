@@ -20,15 +20,18 @@ class Counts(NamedTuple):
     missed: Ints
 
 
-def _shares(counts: Counts, clusters: bool) -> dict[str, tuple[Floats | Ints, Floats | Ints]]:
-    """Give each measure as a ratio of two sums over records."""
+def _shares(
+    counts: Counts, whole: Bools, clusters: bool
+) -> dict[str, tuple[Floats | Ints, Floats | Ints]]:
+    """Give each measure as a ratio of two sums. Those of records take only the ``whole`` ones."""
     hits, false, missed = counts
-    ones = np.ones(len(hits))
     shares: dict[str, tuple[Floats | Ints, Floats | Ints]] = {
         "precision": (hits, hits + false),
         "recall": (hits, hits + missed),
-        "cluster_accuracy": (ones * (false + missed == 0), ones),
     }
+    hits, false, missed = (own[whole] for own in counts)
+    ones = np.ones(len(hits))
+    shares["cluster_accuracy"] = ones * (false + missed == 0), ones
     if clusters:
         shares["bcubed_precision"] = (hits + 1) / (hits + false + 1), ones
         shares["bcubed_recall"] = (hits + 1) / (hits + missed + 1), ones
@@ -54,31 +57,30 @@ def _interval(
     return float(low), float(high)
 
 
-def tabulate(design: Design, lists: Lists, confidence: float) -> pd.DataFrame:
-    """Estimate from the answers, and bound by the worst and the best that the rest could be."""
+def tabulate(design: Design, lists: Lists, reached: int, confidence: float) -> pd.DataFrame:
+    """Estimate from the first records' answers, and bound by what their open pairs could be."""
     linked, known, match = lists.linked, ~np.isnan(lists.answers), lists.answers == 1
 
     def count(chosen: Bools) -> Ints:
-        return design.count(lists.owners[chosen])
+        return design.count(lists.owners[chosen])[:reached]
 
     def counts(match: Bools, non_match: Bools) -> Counts:
         return Counts(count(linked & match), count(linked & non_match), count(~linked & match))
 
-    # A record of which nothing is known is no success; one with no candidate at all is.
-    heard = (count(known) > 0) | (count(~known) == 0)
-    answered = Counts(*(own[heard] for own in counts(match, known & ~match)))
     worst, best = (counts(m, ~m) for m in (match | ~known & ~linked, match | ~known & linked))
     # Where the search overlooked matches that came to light otherwise, allow for as many again.
     worst = worst._replace(missed=worst.missed + count(match & lists.overlooked))
-    seen, lows, highs = (_shares(own, design.within) for own in (answered, worst, best))
+    # Later rounds follow only a missed match, so to wait for them would leave out the failures.
+    settled = count(lists.first_round & ~known) == 0
+    seen = _shares(counts(match, known & ~match), settled, design.within)
+    lows, highs = (_shares(own, np.ones(reached, bool), design.within) for own in (worst, best))
     rows = {}
     for name, (right, total) in seen.items():
         # Large clusters may hold many of the pairs, and yet no record of the sample.
         least = design.linked_group if name in ("precision", "recall") else 1.0
-        rows[name] = [
-            right.sum() / total.sum() if total.any() else math.nan,
-            _interval(*lows[name], least, confidence)[0],
-            _interval(*highs[name], least, confidence)[1],
-            np.count_nonzero(total),
-        ]
+        estimate = right.sum() / total.sum() if total.any() else math.nan
+        low = _interval(*lows[name], least, confidence)[0]
+        high = _interval(*highs[name], least, confidence)[1]
+        # The ends rest on more records than the estimate, and so might not enclose it.
+        rows[name] = [estimate, min(low, estimate), max(high, estimate), np.count_nonzero(total)]
     return pd.DataFrame.from_dict(rows, "index", columns=["estimate", "low", "high", "records"])

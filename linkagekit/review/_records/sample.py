@@ -11,12 +11,41 @@ from linkagekit._storage import PathLike, load_object, save_object
 from linkagekit._support import check_count, warn
 from linkagekit.errors import DataWarning, FileFormatError, InputError, UndefinedMeasureWarning
 from linkagekit.records import Tables
+from linkagekit.review._queue import RECORD_SAMPLE
+from linkagekit.review._records.checksums import check_tables
 from linkagekit.review._records.design import Design, draw
 from linkagekit.review._records.estimates import tabulate
-from linkagekit.review._records.lists import make_lists
+from linkagekit.review._records.lists import Lists, count_reached, make_lists
 from linkagekit.review._review_set import ReviewSet
 
 _FORMAT, _VERSION = "record sample", 1
+
+
+def _warn_of_open_pairs(lists: Lists, reached: int, drawn: int) -> None:
+    counted = (lists.owners < reached) & ~lists.repeated
+    go_on = (
+        "Send the rest out with review_set(..., answered=decisions), and read the files of all "
+        "rounds together."
+    )
+    if reached < drawn:
+        warn(
+            DataWarning,
+            f"The review has finished only the first {reached:,} of the {drawn:,} records, so the "
+            f"estimates rest on those. {go_on}",
+        )
+    if waiting := int((counted & ~lists.given).sum()):
+        warn(
+            DataWarning,
+            f"{waiting:,} of the reviewed records' candidates have no answer yet, which widens the "
+            f"intervals and may flatter the estimates. {go_on}",
+        )
+    if unsure := int((counted & lists.given & np.isnan(lists.answers)).sum()):
+        warn(
+            DataWarning,
+            f"{unsure:,} of the answers are unsure or in conflict. The estimates leave them out, "
+            "and are too high if the linker's errors are among them. Settle them, or report the "
+            "intervals, which allow for that.",
+        )
 
 
 class RecordSample:
@@ -32,8 +61,8 @@ class RecordSample:
         What :func:`~linkagekit.linking.link` or :func:`~linkagekit.linking.dedupe` returned. Or,
         from any linker, the linked pairs of two tables, or a Series with each record's cluster.
     left, right : DataFrame
-        The whole tables; only ``left`` for de-duplication. The search reads every column, and
-        their headers need not agree.
+        The whole tables, in the order in which they were linked; only ``left`` for
+        de-duplication. The search reads every column, and their headers need not agree.
     size
         The number of records to draw from ``left``. If there are fewer, all are drawn.
     candidates
@@ -87,7 +116,7 @@ class RecordSample:
         columns: Iterable[Any],
         answered: Any = None,
     ) -> ReviewSet:
-        """Give the pairs to review: a record's together, in the table's order, with no scores.
+        """Give the pairs to review: a record's together, in the order of the draw, with no scores.
 
         Parameters
         ----------
@@ -98,10 +127,14 @@ class RecordSample:
             candidates for records that turned out to have matches beyond their links. The review
             is finished when the set is empty.
         """
-        lists = make_lists(self._design, answered, "answered")
+        design, tables = self._design, Tables(left, right)
+        if tables.dedupe == design.within:
+            ids = [design.records, design.ids]
+            check_tables(tables, ids, design.checksums, "sampled", "Swap them.")
+        lists = make_lists(design, answered, "answered")
         pairs = lists.pairs[~lists.given]
         unscored = pd.Series([], pairs[:0], float)
-        return ReviewSet(unscored, left, right, columns=columns, pairs={"record sample": pairs})
+        return ReviewSet(unscored, left, right, columns=columns, pairs={RECORD_SAMPLE: pairs})
 
     def estimate(self, labels: Any, *, confidence: float = 0.95) -> pd.DataFrame:
         """Estimate the accuracy, over all records, of the result that the sample was drawn for.
@@ -109,8 +142,10 @@ class RecordSample:
         Parameters
         ----------
         labels : Decisions or Series
-            The answers of every round. Unsure and unanswered pairs are left out of the estimates,
-            and each end of an interval takes them all to go its way.
+            The answers of every round. If the review stopped early, the records after the last
+            finished one are left out. Before it, unsure and skipped pairs are left out of
+            precision and recall, and their records out of the other estimates; each end of an
+            interval takes those pairs all to go its way. Either case draws a warning.
         confidence
             The level of each two-sided interval.
 
@@ -126,13 +161,8 @@ class RecordSample:
         if labels is None:
             raise InputError("labels must be a Series on pairs, or the decisions from a review.")
         lists = make_lists(self._design, labels, "labels")
-        if waiting := int((~lists.given).sum()):
-            warn(
-                DataWarning,
-                f"{waiting:,} of the records' candidates have no answer yet, which widens the "
-                "intervals. Send them out with review_set(..., answered=decisions), and read the "
-                "files of all rounds together.",
-            )
+        reached = count_reached(self._design, lists)
+        _warn_of_open_pairs(lists, reached, len(self))
         if len(cut := lists.cut_short):
             warn(
                 DataWarning,
@@ -140,11 +170,11 @@ class RecordSample:
                 "candidates that the search kept, so recall is probably lower than it looks. Draw "
                 "again with the same seed and more candidates=; the answers will still count.",
             )
-        table = tabulate(self._design, lists, confidence)
+        table = tabulate(self._design, lists, reached, confidence)
         if len(blank := table.index[table["records"] == 0]):
             warn(
                 UndefinedMeasureWarning,
-                f"No answer bears on the {' or '.join(blank)}, so it is NaN. Draw more records.",
+                f"No answer bears on the {' or '.join(blank)}, so it is NaN. Review more records.",
             )
         return table
 

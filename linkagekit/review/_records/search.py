@@ -1,7 +1,7 @@
 """Searching a whole table for the records most like a few, with no blocker and no model."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -13,13 +13,23 @@ from linkagekit._pairs.ids import pair_keys, ranks_within, unpack_keys
 from linkagekit._strings.neighbours import nearest
 from linkagekit._strings.ngrams import cosines, inverse_frequencies, trigram_counts
 from linkagekit._strings.terms import scaled_rows
-from linkagekit._support import Ints, progress_bar
+from linkagekit._support import Floats, Ints, progress_bar
 from linkagekit.errors import InputError
-from linkagekit.records import Tables
+from linkagekit.records import PreparedTable, Tables
 
 # Halfway between 0, where a long field would drown the others, and 1, where sex equals a name.
 _LENGTH_POWER = 0.5
 _LEAST_EFFORT = 20_000
+
+
+class _Column(NamedTuple):
+    counts: sparse.csr_array  # the trigrams of each distinct value
+    rows: Ints  # each record's row of counts
+
+    @classmethod
+    def of(cls, table: PreparedTable, name: str, kinds: Fields) -> "_Column":
+        codes, values = table.column(name, kinds[name])
+        return cls(trigram_counts(values), np.where(codes < 0, len(values) - 1, codes))
 
 
 def _fields(tables: Tables) -> list[Fields]:
@@ -38,26 +48,31 @@ def _fields(tables: Tables) -> list[Fields]:
     return [*found]
 
 
+def _idf(columns: list[_Column]) -> Floats:
+    """Weigh each trigram by its rarity among all the cells, whichever column they are in."""
+    counts = sparse.vstack([column.counts for column in columns], format="csr")
+    repeats = [np.bincount(column.rows, minlength=column.counts.shape[0]) for column in columns]
+    return inverse_frequencies(counts, np.concatenate(repeats))
+
+
+def _weighted(column: _Column, idf: Floats) -> sparse.csr_array:
+    """Give each record the TF-IDF vector of its value in one column."""
+    counts = column.counts
+    weights = np.sqrt(counts.data) * idf[counts.indices]
+    vectors = sparse.csr_array((weights, counts.indices, counts.indptr), counts.shape)
+    return scaled_rows(vectors, _LENGTH_POWER)[column.rows]
+
+
 def _vectors(
     tables: Tables, fields: list[Fields], chosen: Callable[[Fields], Iterable[str]]
-) -> Any:
-    """Give each table's records as TF-IDF vectors of trigrams, whichever columns those are in."""
+) -> list[sparse.csr_array]:
+    """Give each table's records as unit vectors: the sum of those of their chosen columns."""
     sides = [
-        [table.column(column, own[column]) for column in chosen(own)]
-        for table, own in zip(tables.prepared, fields, strict=True)
+        [_Column.of(table, name, kinds) for name in chosen(kinds)]
+        for table, kinds in zip(tables.prepared, fields, strict=True)
     ]
-    counts = [[trigram_counts(values) for _, values in side] for side in sides]
-    repeats = [np.bincount(c % len(v), minlength=len(v)) for side in sides for c, v in side]
-    every = sparse.vstack([own for side in counts for own in side], format="csr")
-    idf = inverse_frequencies(every, np.concatenate(repeats))
-    for own in (own for side in counts for own in side):
-        own.data = np.sqrt(own.data) * idf[own.indices]
-    return [
-        scaled_rows(
-            sum(scaled_rows(own, _LENGTH_POWER)[c] for own, (c, _) in zip(*both, strict=True))
-        )
-        for both in zip(counts, sides, strict=True)
-    ]
+    idf = _idf([column for side in sides for column in side])
+    return [scaled_rows(sum(_weighted(column, idf) for column in side)) for side in sides]
 
 
 def _ranked(vectors: list[Any], rows: Ints, depths: Ints) -> Iterator[tuple[Ints, Ints, Ints]]:
