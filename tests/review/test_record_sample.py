@@ -239,6 +239,12 @@ def test_the_linked_tables_may_be_sorted_narrowed_or_aligned(numbered):
         assert result.links.index.isin(shown).all()
 
 
+def test_a_nested_column_that_is_not_shown_does_no_harm(people, sample):
+    left, right, *_ = people
+    nested = left.assign(raw=[{"row": k} for k in range(len(left))])
+    assert len(sample.review_set(nested, right, columns=NAMES)) == 300
+
+
 def test_records_with_nothing_in_common_have_no_candidates():
     table = pd.DataFrame({"title": ["aaaa", "bbbb", None]})
     sample = RecordSample(pd.Series([0, 1, 2]), table)

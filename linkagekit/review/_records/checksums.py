@@ -4,6 +4,7 @@ Ids can't tell: tables that are numbered from 0 have the same ones.
 """
 
 import hashlib
+from contextlib import suppress
 
 import pandas as pd
 
@@ -22,7 +23,10 @@ def checksums(table: pd.DataFrame, ids: pd.Index) -> Checksums:
     rows = table.index.get_indexer(ids[:: len(ids) // _ROWS + 1])
     if (rows < 0).any():
         return {}
-    columns = {str(name): texts(values) for name, values in table.iloc[rows].items()}
+    columns = {}
+    for header, column in table.iloc[rows].items():
+        with suppress(InputError):  # nested values have no text, and no review needs them
+            columns[str(header)] = texts(column)
     return {
         name: hashlib.sha256("\n".join(values).encode()).hexdigest()
         for name, values in columns.items()

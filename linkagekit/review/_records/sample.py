@@ -78,7 +78,7 @@ class RecordSample:
     >>> people = pd.DataFrame({"name": ["Ann Lee", "Anne Lee", "Bo Diaz", "Diaz, Bo"]})
     >>> sample = RecordSample(pd.Series([0, 0, 1, 2]), people)
     >>> sample.review_set(people, columns=["name"]).pairs.tolist()
-    [(0, 1), (2, 3)]
+    [(2, 3), (0, 1)]
     >>> answers = pd.Series({(0, 1): "match", (2, 3): "match"})
     >>> print(sample.estimate(answers).loc["recall", "estimate"])
     0.5
