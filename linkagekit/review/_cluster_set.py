@@ -10,6 +10,7 @@ import pandas as pd
 
 from linkagekit._columns.frames import check_ids
 from linkagekit._files.limits import file_name
+from linkagekit._pairs.clustering import components
 from linkagekit._pairs.ids import expand_ranges, make_pairs
 from linkagekit._storage import PathLike
 from linkagekit._support import Floats, Ints
@@ -19,7 +20,7 @@ from linkagekit.review._conflicts import EARLIER, disputes, in_words
 from linkagekit.review._decisions import Decisions
 from linkagekit.review._page.writing import Page, write_page
 from linkagekit.review._queue import check_scores, positions
-from linkagekit.review._sheets.tokens import Token, encode
+from linkagekit.review._sheets.tokens import Token, encode, question
 from linkagekit.review._sheets.writing import printable
 from linkagekit.review._shown import MAX_PAIRS, check_columns, check_reviewer, joined, texts
 
@@ -165,9 +166,16 @@ class ClusterSet:
         """
         disputed, answers, round = disputes(decisions, self.pairs)
         places = np.unique(self._owners[disputed])
-        answers = answers.assign(cluster=self._owners[answers["place"]])
-        by_reviewer = answers.groupby(["cluster", "reviewer"], as_index=False).agg(
-            decision=("decision", _summary), note=("note", "max")
+        owners = self._owners[answers["place"]]
+        starts = np.cumsum(self._sizes) - self._sizes
+        i, j = (codes[answers["place"]] - starts[owners] for codes in self.pairs.codes)
+        answers = answers.assign(cluster=owners, i=i, j=j)[np.isin(owners, places)]
+        by_reviewer = pd.DataFrame(
+            [
+                (own["cluster"].iloc[0], own["reviewer"].iloc[0], _summary(own), own["note"].max())
+                for _, own in answers.groupby(["cluster", "reviewer"])
+            ],
+            columns=["cluster", "reviewer", "decision", "note"],
         )
         part = self._take(places)
         part._about = part._about.assign(**{EARLIER: in_words(by_reviewer, "cluster", places)})
@@ -211,9 +219,25 @@ class ClusterSet:
             about=about,
             reviewer=reviewer,
         )
-        write_page(page, path)
+        ids = self.table.index.tolist()
+        asked = [question([ids[k] for k in item], True, self._round) for item in page.items]
+        write_page(page, asked, path)
 
 
-def _summary(answers: pd.Series) -> str:
-    given = set(answers)
-    return "split" if "non-match" in given else "all the same" if given == {"match"} else "unsure"
+def _summary(answers: pd.DataFrame) -> str:
+    """Say how one reviewer grouped a cluster, naming its records by their places in it."""
+    i, j, decision = (answers[name].to_numpy() for name in ("i", "j", "decision"))
+    match, sure = decision == "match", decision != "unsure"
+    if not sure.any():
+        return "unsure"
+    placed = np.union1d(i[sure], j[sure])
+    group = components(i[match], j[match], j.max() + 1)[placed]
+
+    def named(records: Ints) -> str:
+        return " ".join(f"#{record + 1}" for record in records)
+
+    groups = " | ".join(named(placed[group == each]) for each in pd.unique(group))
+    unsure = named(np.setdiff1d(np.union1d(i, j), placed))
+    if match.all():
+        return "all the same"
+    return f"split into {groups}" + (f", unsure of {unsure}" if unsure else "")

@@ -1,6 +1,6 @@
 """Gathering the answers of any number of sheets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -17,9 +17,14 @@ from linkagekit.review._queue import SAMPLE
 from linkagekit.review._review_set import ReviewSet
 from linkagekit.review._sheets.gathering import gather, latest
 
-# An empty answer was taken back if it has a clock's time. A low one only counts changes to a note.
-_BY_CLOCK = 10**9
 _ANSWER = ["decision", "reviewer", "reason", "note", "file", "row"]
+
+
+def _as_index(ids: list[Hashable]) -> pd.Index:
+    try:
+        return pd.Index(ids)
+    except UnicodeEncodeError:  # Arrow's strings can't hold a lone surrogate
+        return pd.Index(ids, dtype=object)
 
 
 def _pairs(rows: pd.DataFrame, review: ReviewSet | ClusterSet | None) -> pd.MultiIndex:
@@ -30,8 +35,8 @@ def _pairs(rows: pd.DataFrame, review: ReviewSet | ClusterSet | None) -> pd.Mult
             "Some of these pairs link two tables and others lie within one, so they come from "
             "different jobs. Read each job's files on their own."
         )
-    sides = [pd.Index([token.left for token in rows["token"]])]
-    sides.append(pd.Index([token.right for token in rows["token"]]))
+    sides = [_as_index([token.left for token in rows["token"]])]
+    sides.append(_as_index([token.right for token in rows["token"]]))
     codes, levels = zip(*(side.factorize() for side in sides), strict=True)
     return pd.MultiIndex(levels, codes, names=DEDUPE_NAMES if True in kinds else LINK_NAMES)
 
@@ -53,17 +58,19 @@ def _sent(
     return sent, places
 
 
-def _report_changes(answers: pd.DataFrame) -> None:
-    """Warn where a reviewer's "unsure" gives way to their own answer, which may be the older."""
-    own = answers.groupby(["place", "round", "reviewer"])["decision"].transform("size")
-    if len(changed := answers[(own > 1) & (answers["decision"] == "unsure")]):
+def _report_changes(rows: pd.DataFrame) -> None:
+    """Warn where a reviewer's retreat gives way to their own answer, which may be the older."""
+    withdrawn = (rows["decision"] == "") & (rows["answered"] > 0)
+    definite = rows["entry"][rows["decision"].isin(["match", "non-match"])]
+    retreats = rows[withdrawn | (rows["decision"] == "unsure")]
+    if len(changed := retreats[retreats["entry"].isin(definite)]):
         first = changed.iloc[0]
         warn(
             DataWarning,
-            f"On {changed['place'].nunique():,} of the pairs, one reviewer gave both 'unsure' and "
-            f"a definite answer, first in row {first['row']} of {first['file']!r}. These files "
-            "don't say which came later, so the definite one counts. Read only each reviewer's "
-            "last file.",
+            f"On {changed['place'].nunique():,} of the pairs, one reviewer gave a definite answer "
+            f"and also 'unsure' or an undo, first in row {first['row']} of {first['file']!r}. "
+            "These files don't say which came later, so the definite one counts. Read only each "
+            "reviewer's last file.",
         )
 
 
@@ -103,7 +110,8 @@ def read_decisions(
     ----------
     paths
         A file, several, or a dict from reviewer to either. Without a dict, the reviewer is the one
-        in the row, or else the only one named in the file, or else the file's name.
+        in the row, or else the only one named in the file, or else the file's name. A dict names
+        whoever saved a file from the page, and not those whose answers they took over.
     review
         The set that was sent out. Answers on any other pair are then left out as unknown.
     encoding, separator, header_row, sheet
@@ -138,13 +146,15 @@ def read_decisions(
         at = part["place"].to_numpy()
         return part.assign(reason=sent.to_numpy()[at]).set_axis(sent.index[at])[_ANSWER]
 
-    known = rows.assign(place=places, round=[token.round for token in rows["token"]])[places >= 0]
-    own = ["place", "round", "reviewer"]
-    answers = latest(known[(known["decision"] != "") | (known["time"] >= _BY_CLOCK)], own)
-    answers = answers[answers["decision"] != ""].drop_duplicates([*own, "decision"], keep="last")
-    # A note made at one computer is not withdrawn by an answer at another.
-    notes = latest(known, [*own, "session"])
-    notes = notes[notes["note"] != ""].drop_duplicates([*own, "note"], keep="last")
+    rounds = [token.round for token in rows["token"]]
+    known = rows.assign(place=places, round=rounds)[places >= 0].copy()
+    # An entry is what one reviewer says of one pair, and may be in many files.
+    known["entry"] = known.groupby(["place", "round", "reviewer"]).ngroup()
+    known["decision"], old_answer = latest(known, "decision", "answered")
+    known["note"], old_note = latest(known, "note", "noted")
+    answers = known[~old_answer & (known["decision"] != "")]
+    answers = answers.drop_duplicates(["entry", "decision"], keep="last")
+    notes = known[~old_note & (known["note"] != "")].drop_duplicates(["entry", "note"], keep="last")
     lost = every.drop(rows.index[(rows["decision"] == "").to_numpy(dtype=bool) | (places >= 0)])
     problems = np.where(
         lost["token"].isna(),
@@ -162,6 +172,6 @@ def read_decisions(
         .assign(problem=problems)
         .reset_index(drop=True),
     )
-    _report_changes(answers)
+    _report_changes(known[~old_answer])
     _report(decisions)
     return decisions

@@ -19,7 +19,7 @@ from linkagekit.review._decisions import Decisions
 from linkagekit.review._page.writing import write_pairs
 from linkagekit.review._queue import make_queue
 from linkagekit.review._sheets.returned import refuse_to_overwrite
-from linkagekit.review._sheets.tokens import Token, encode
+from linkagekit.review._sheets.tokens import Token, encode, question
 from linkagekit.review._sheets.writing import SIDES, Sheet, printable, write_csv, write_excel
 from linkagekit.review._shown import MAX_PAIRS, Side, check_columns, check_reviewer, joined, texts
 
@@ -164,7 +164,9 @@ class ReviewSet:
         if suffix == ".html":
             i, j = (codes.astype(np.int64) for codes in self.pairs.codes)
             records = np.column_stack([i, j if self._dedupe else ~j]).tolist()
-            write_pairs(sheet, records, list(self._columns.values()), self._dedupe, path)
+            columns = list(self._columns.values())
+            asked = [question(pair, self._dedupe, self._round) for pair in self.pairs]
+            write_pairs(sheet, asked, records, columns, self._dedupe, path)
             return
         refuse_to_overwrite(path)
         if suffix == ".csv":

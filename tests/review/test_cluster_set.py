@@ -53,8 +53,13 @@ def test_a_disputed_cluster_goes_out_whole(clusters, tmp_path):
     files = [answered(clusters, a, tmp_path / f"{a}.csv") for a in ("mmmm", "mnnm")]
     disputed = clusters.conflicts(read_decisions(files, review=clusters))
     assert disputed.table.index.tolist() == ["a", "c", "e"]
+    doubter = read_decisions([files[0], answered(clusters, "unu", tmp_path / "bo.csv")])
+    clusters.conflicts(doubter).write(tmp_path / "doubt.html")
+    assert "bo: split into #1 | #3, unsure of #2" in (tmp_path / "doubt.html").read_text("utf-8")
     files.append(answered(disputed, "nnm", tmp_path / "third.csv"))
-    assert "mmmm: all the same; mnnm: split" in (tmp_path / "third.html").read_text("utf-8")
+    assert "mmmm: all the same; mnnm: split into #1 #2 | #3" in (tmp_path / "third.html").read_text(
+        "utf-8"
+    )
     decisions = read_decisions(files, review=clusters)
     assert decisions.pending.tolist() == [("g", "007")]
     assert set(decisions.reasons) == {"cluster"}

@@ -18,10 +18,10 @@ CONFLICTS = pytest.mark.filterwarnings("ignore:.*both a match and a non-match")
 def stamped(review, fill):
     """Save one answer on the first pair, as the page would."""
 
-    def stamped(name, answer, time, reviewer="Ann", session="a", note=""):
+    def stamped(name, answer, time, reviewer="Ann", session="a", note="", noted=0):
         path = fill(review, [answer], name, reviewer)
         sheet = pd.read_csv(path, dtype=str)[:1]
-        sheet.assign(note=note, stamp=f"lk2-{time}-{session}-0").to_csv(path, index=False)
+        sheet.assign(note=note, stamp=f"lk2-{time}-{noted}-1-0-{session}").to_csv(path, index=False)
         return path
 
     return stamped
@@ -53,7 +53,7 @@ def test_a_later_answer_replaces_only_the_same_reviewer_s(stamped):
 @pytest.mark.filterwarnings("ignore:.*holds no decisions")
 def test_an_answer_can_be_taken_back_but_a_note_takes_nothing_back(stamped):
     old = FIXTURES / "review-page-v1.csv"
-    noted = read_decisions([old, stamped("a.csv", "", 3, "first", note="ask")])
+    noted = read_decisions([old, stamped("a.csv", "", 0, "first", note="ask", noted=NOW)])
     assert (noted.labels["007", 7], noted.notes["note"].tolist()) == ("match", ["ask"])
     assert ("007", 7) in read_decisions([old, stamped("b.csv", "", NOW, "first")]).pending
 
@@ -62,6 +62,18 @@ def test_sheets_have_no_order_so_a_change_to_unsure_draws_a_warning(review, fill
     files = [fill(review, answer, f"{answer}.csv", "Ann") for answer in "mu"]
     with pytest.warns(DataWarning, match="row 2 of .*u.csv.* which came later"):
         assert read_decisions(files).labels.tolist() == ["match"]
+
+
+def test_nor_can_an_undo_on_the_page_be_known_to_follow_a_sheet(review, fill, stamped):
+    files = [fill(review, "m", "sheet.csv", "Ann"), stamped("page.csv", "", NOW)]
+    with pytest.warns(DataWarning, match="holds no decisions|which came later") as caught:
+        assert read_decisions(files).labels.tolist() == ["match"]
+    assert "which came later" in str(caught[-1].message)
+
+
+def test_a_name_is_the_same_in_either_unicode_form(stamped):
+    files = [stamped("a.csv", "m", NOW, "Zo\xeb"), stamped("b.csv", "u", NOW + 1, "Zoe\u0308", "b")]
+    assert read_decisions(files).answers["reviewer"].tolist() == ["Zo\xeb"]
 
 
 def test_a_stamp_of_the_reviewer_s_own_is_ignored_and_a_newer_one_refused(stamped):

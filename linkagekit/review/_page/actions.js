@@ -2,7 +2,7 @@
 function go(at, { answered = null, undone = false } = {}) {
   if (at === null || !total) return;
   Object.assign(view, { at, answered, undone, member: 0 });
-  store.change([], (state) => (state.at = at));
+  store.change([], (state) => (state.slot = data.slots[at]));
   notify("");
   $("scroller").scrollTop = 0;
   draw();
@@ -11,7 +11,9 @@ function go(at, { answered = null, undone = false } = {}) {
 function answer(given, places = [view.at]) {
   if (!total) return;
   if (!given) return notify("First give the records that don't belong another group, or Alone. Then press Split.");
-  store.answer(places, given);
+  if (unrecorded(view.at) && !sameAnswer(view.at, given, draftOf(view.at)))
+    return notify("That answer would discard the groups you have marked. " + howToRecord(), button("", () => regroup(undefined), "Drop the marks (Esc)"));
+  recordAnswer(places, given);
   const next = seek(view.filter === "all" ? "unanswered" : view.filter, 1, true);
   go(next ?? view.at, { answered: places });
   if (next === null && view.filter !== "all") notify(`No other ${ITEM} is under “${FILTERS[view.filter][0]}”.`, button("", () => setFilter("all"), "Show all"));
@@ -20,7 +22,7 @@ function answer(given, places = [view.at]) {
 }
 
 function undo() {
-  const places = store.undo();
+  const places = takeBack();
   if (places.length) go(places[0], { undone: true });
 }
 
@@ -40,7 +42,9 @@ function jump(text) {
 function save() {
   const name = download();
   draw();
-  notify(`Asked the browser to download ${name}. Check that it is among your downloads; if not, allow downloads and save again.`);
+  const left = unrecordedPlaces().length;
+  const lacking = left ? ` It lacks the groups that you marked in ${count(left, ITEM)} and did not record.` : "";
+  notify(`Asked the browser to download ${name}. Check that it is among your downloads; if not, allow downloads and save again.${lacking}`);
 }
 
 async function load(file) {
@@ -50,44 +54,29 @@ async function load(file) {
   } catch (error) {
     return notify(`Nothing was loaded from ${file.name}. ${error instanceof Refusal ? error.message : "It can't be read."}`);
   }
-  const stranger = strangerIn(read.found);
-  const finish = (mine) => {
-    $("whose").close();
-    const { taken, kept } = mergeDecisions(read.found, stranger, mine);
-    const first = data.items.findIndex((_, at) => !store.label(at));
-    view.filter = "all";
-    go(first < 0 ? view.at : first);
-    const report = [
-      `Loaded ${count(taken, "new answer")} from ${file.name}.`,
-      kept && `On ${count(kept, ITEM)}, the answer that was already here is later or another person's, and was kept.`,
-      read.foreign && `Left out ${count(read.foreign, "answer")} on ${ITEM}s that are not on this page.`,
-    ];
-    notify(report.filter(Boolean).join(" "));
-    (stranger && !mine && !store.me().name ? $("reviewer") : $("scroller")).focus();
-  };
-  if (!stranger) return finish(false);
-  $("whose-name").textContent = stranger.name ? `The last answers in this file are by ${stranger.name}.` : "This file is not signed.";
-  $("mine").onclick = () => finish(true);
-  $("theirs").onclick = () => finish(false);
-  $("whose").showModal();
-}
-
-// A new name corrects the old one, unless the reviewer says that somebody else has sat down.
-function offerHandOver(before) {
-  const { name } = store.me();
-  const own = store.entries.filter((entry) => entry?.answer && entry.by === store.state.me).length;
-  if (!own || !before.trim() || before.trim() === name.trim()) return;
-  const handOver = () => {
-    store.rename(before);
-    store.change([], (state) => Object.assign(state, { me: store.person(name), history: [] }));
-    go(view.at);
-  };
-  notify(`The ${count(own, "answer")} by ${before} will carry the new name.`, button("", handOver, `No, I am taking over from ${before}`));
+  store.refresh();
+  const whose = await askAboutFile(read.saver);
+  if (!whose) return;
+  const { taken, kept } = store.change(null, () => {
+    seat(read.saver, whose);
+    return mergeDecisions(read.entries);
+  });
+  const first = data.items.findIndex((_, at) => !labelAt(at));
+  view.filter = "all";
+  go(first < 0 ? view.at : first);
+  const report = [
+    `Loaded ${count(taken, "new answer")} from ${file.name}.`,
+    kept && `On ${count(kept, ITEM)}, the answer that was already here is the same reviewer's, no older, and was kept.`,
+    read.foreign && `Left out ${count(read.foreign, "answer")} on ${ITEM}s that are not on this page.`,
+  ];
+  notify(report.filter(Boolean).join(" "));
+  fill($("reviewer"), me().name);
+  $(whose.fileMine === false && !me().name ? "reviewer" : "scroller").focus();
 }
 
 function reset() {
   if (!confirm("Erase every answer and note on this page? Files you have saved are kept.")) return;
-  store.erase();
+  eraseWork();
   view.filter = "all";
   go(0);
 }

@@ -1,13 +1,16 @@
 // One cluster, whose records the reviewer sorts into groups.
 const WIDEST = 48; // letters on a line of one field
 
-function groupsOf(at) {
-  const given = store.state.drafts[at] ?? store.entries[at]?.answer;
-  return Array.isArray(given) ? given : data.items[at].map(() => ({ "non-match": ALONE, unsure: UNSURE })[given] ?? 1);
-}
+const asGroups = (at, given) => (Array.isArray(given) ? given : data.items[at].map(() => ({ "non-match": ALONE, unsure: UNSURE })[given] ?? 1));
+const groupsOf = (at) => asGroups(at, draftOf(at) ?? standing(at)?.answer);
+
+// Whether the groups marked in a cluster say something that its answer does not.
+const unrecorded = (at) => Boolean(draftOf(at)) && !sameAnswer(at, draftOf(at), standing(at)?.answer ?? "match");
+const unrecordedPlaces = () => Object.keys(store.state.drafts).map((slot) => placeOfSlot[slot]).filter(unrecorded);
 
 function regroup(groups) {
-  store.change([], (state) => (state.drafts[view.at] = groups));
+  store.change([], (state) => (state.drafts[data.slots[view.at]] = groups));
+  notify("");
   Object.assign(view, { answered: null, undone: false });
   draw();
 }
@@ -25,11 +28,13 @@ function selectMember(step) {
 
 // The groups as an answer, or nothing if they split nothing. Two records split in one way only.
 function splitAnswer() {
-  if (data.items[view.at].length === 2) return "non-match";
+  if (data.items[view.at].length === 2 && !unrecorded(view.at) && !draftOf(view.at)?.includes(UNSURE)) return "non-match";
   const labels = pairLabels(view.at, groupsOf(view.at));
   if (labels.every((label) => label === "match")) return null;
   return labels.every((label) => label === labels[0]) ? labels[0] : groupsOf(view.at);
 }
+
+const howToRecord = () => `Press ${splitAnswer() ? "Split" : "All the same"} to record these groups.`;
 
 function commonest(values) {
   const counts = new Map();
@@ -40,7 +45,8 @@ function commonest(values) {
 function memberRow(record, member) {
   const choices = element("span", "groups");
   Object.assign(choices, { role: "group", ariaLabel: `Group of record ${member + 1}` });
-  const row = element("div", "row", element("span", "which", recordName(record, "Record"), choices));
+  const place = data.about["earlier answers"] ? `#${member + 1} · ` : ""; // as those answers name it
+  const row = element("div", "row", element("span", "which", place + recordName(record, "Record"), choices));
   row.onclick = (event) => event.target.closest("button") || selectMember(member - view.member);
   return row;
 }

@@ -15,7 +15,6 @@ const ACTIONS = {
   later: () => drawList(listing.start + LISTED),
   "open-help": () => $("help").showModal(),
   "close-help": () => $("help").close(),
-  cancel: () => $("whose").close(),
   apart: () => regroup(data.items[view.at].map(() => ALONE)),
 };
 for (const [id, action] of Object.entries(ACTIONS)) $(id)?.addEventListener("click", action);
@@ -36,11 +35,13 @@ const KEYS = {
 if (CLUSTERS && total) {
   for (const group of Array(10).keys()) KEYS[group] = () => setGroup(view.member, group);
   KEYS["?"] = () => setGroup(view.member, UNSURE);
+  KEYS.escape = () => regroup(undefined);
   KEYS.arrowup = () => selectMember(-1);
   KEYS.arrowdown = () => selectMember(1);
 }
 
 let pointer = ""; // "mouse", "touch" or "pen", unless a key was used last
+let menuClicked = false; // a menu that is shut without a choice keeps the focus, and tells nobody
 let heldKey = null; // the shortcut that was pressed last, which must not go on to type
 addEventListener("keydown", (event) => {
   let key = event.key?.toLowerCase() ?? "";
@@ -53,9 +54,14 @@ addEventListener("keydown", (event) => {
   if (!event.repeat) heldKey = null;
   else if (presses || key === heldKey) return event.preventDefault();
   if (document.querySelector("dialog[open]")) return;
-  if ((tagName === "INPUT" || tagName === "SELECT") && !(command && key === "s")) {
+  if (tagName === "SELECT" && menuClicked && /^\S$/.test(key)) $("scroller").focus();
+  else if (command && key === "s") {
+    if (event.target.id === "reviewer") $("scroller").focus(); // which signs, and may ask a question
+    if ($("whose").open) return event.preventDefault();
+  } else if (tagName === "INPUT" || tagName === "SELECT") {
     if (event.isComposing || (key !== "enter" && key !== "escape")) return;
     if (event.target.id === "jump" && key === "enter" && event.target.value.trim()) jump(event.target.value);
+    event.preventDefault();
     return $("scroller").focus();
   }
   if (event.altKey || (command && key !== "s" && key !== "z") || !Object.hasOwn(KEYS, key)) return;
@@ -83,19 +89,14 @@ addEventListener(
   true,
 );
 
-let nameBefore = "";
-$("reviewer").onfocus = () => (nameBefore = store.me().name);
-$("reviewer").oninput = (event) => {
-  store.rename(event.target.value);
-  draw();
-  offerHandOver(nameBefore);
-};
+$("reviewer").onchange = (event) => sign(cleanName(event.target.value));
 for (const [id, place] of [["note", () => view.at], ["last-note", () => view.answered[0]]])
   $(id).oninput = (event) => {
-    store.note(place(), event.target.value);
+    recordNote(place(), event.target.value);
     draw();
   };
 $("jump").onblur = (event) => (event.target.value = "");
+$("filter").onfocus = () => (menuClicked = Boolean(pointer));
 $("filter").onchange = (event) => {
   setFilter(event.target.value);
   if (pointer) $("scroller").focus();
@@ -121,7 +122,7 @@ addEventListener("storage", () => {
   draw();
 });
 addEventListener("beforeunload", (event) => {
-  if (store.failed && store.entries.some(Boolean)) event.preventDefault();
+  if (store.failed && anyWork()) event.preventDefault();
 });
 
 store.change([], () => {}); // finds out now, not after an hour's work, if nothing can be kept

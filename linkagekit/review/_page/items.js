@@ -24,6 +24,8 @@ function pairLabels(at, answer) {
   );
 }
 
+const sameAnswer = (at, one, other) => pairLabels(at, one).join() === pairLabels(at, other).join();
+
 // The answer that gives these labels; undefined if no grouping does.
 function answerFrom(at, labels) {
   if (labels.every((label) => label === labels[0])) return labels[0];

@@ -1,13 +1,15 @@
 // The list of all items, with its filter and search.
 const LISTED = 50;
+const hasNote = (at) => store.entries[at].some((entry) => entry.note);
+const notesOn = (at) => store.entries[at].map((entry) => entry.note).filter(Boolean).join("; ");
 const FILTERS = {
   all: ["All", () => true],
-  unanswered: ["Unanswered", (at) => !store.label(at)],
-  ...Object.fromEntries(LABELS.map((label) => [label, [capital(WORDS[label]), (at) => store.label(at) === label]])),
-  noted: ["With a note", (at) => Boolean(store.entries[at]?.note)],
+  unanswered: ["Unanswered", (at) => !labelAt(at)],
+  ...Object.fromEntries(LABELS.map((label) => [label, [capital(WORDS[label]), (at) => labelAt(at) === label]])),
+  noted: ["With a note", (at) => hasNote(at)],
 };
 const listing = { places: [], start: 0, texts: null };
-const searchable = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
+const searchable = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 
 // The next item in a direction that passes a filter; with `wrap`, going round the end.
 function seek(filter, step, wrap) {
@@ -21,9 +23,9 @@ function seek(filter, step, wrap) {
 
 function tally() {
   const counts = { all: total, unanswered: 0, match: 0, "non-match": 0, unsure: 0, noted: 0 };
-  for (const entry of store.entries) {
-    counts[labelOf(entry?.answer) || "unanswered"]++;
-    if (entry?.note) counts.noted++;
+  for (let at = 0; at < total; at++) {
+    counts[labelAt(at) || "unanswered"]++;
+    if (hasNote(at)) counts.noted++;
   }
   return counts;
 }
@@ -40,7 +42,7 @@ function findListed() {
   const words = searchable($("search").value).split(/\s+/).filter(Boolean);
   if (words.length) listing.texts ??= data.records.map((values, k) => searchable([data.ids[k], ...values].join("\n")));
   const has = (at, word) =>
-    data.items[at].some((record) => listing.texts[record].includes(word)) || searchable(store.entries[at]?.note ?? "").includes(word);
+    data.items[at].some((record) => listing.texts[record].includes(word)) || searchable(notesOn(at)).includes(word);
   listing.places = [...data.items.keys()].filter((at) => FILTERS[view.filter][1](at) && words.every((word) => has(at, word)));
   drawFilter($("list-filter"), tally());
   const here = words.length ? 0 : Math.max(0, listing.places.indexOf(view.at));
@@ -49,8 +51,8 @@ function findListed() {
 
 function listRow(at) {
   const lines = data.items[at].slice(0, 3).map((record) => element("bdi", "line", data.records[record].filter(Boolean).join(" · ")));
-  const note = store.entries[at]?.note;
-  const which = element("span", "which", `No. ${data.numbers[at]}`, CLUSTERS ? ` · ${data.items[at].length} records` : "", chip(store.label(at)));
+  const note = notesOn(at);
+  const which = element("span", "which", `No. ${data.numbers[at]}`, CLUSTERS ? ` · ${data.items[at].length} records` : "", chip(labelAt(at)));
   const open = () => {
     $("list").close();
     go(at);

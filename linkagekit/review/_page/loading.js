@@ -13,7 +13,7 @@ function fileText(bytes) {
 
 // The rows under the header, as objects. A spreadsheet may have changed the separator.
 function csvRows(text) {
-  const names = (line, separator) => line.split(separator).map((cell) => cell.replaceAll('"', "").trim().toLowerCase());
+  const names = (line, separator) => line.split(separator).map((cell) => word(cell.replaceAll('"', "")));
   for (const line of text.slice(0, 100000).matchAll(/[^\r\n]+/g))
     for (const separator of ",;\t|") {
       const header = names(line[0], separator);
@@ -24,97 +24,89 @@ function csvRows(text) {
         rows.at(-1).push((quoted?.replaceAll('""', '"') ?? bare).trim());
         if (end !== separator) rows.push([]);
       }
-      const columns = rows.shift().map((name) => name.toLowerCase());
+      const columns = rows.shift().map(word);
       const wanted = ["number", "decision", "note", "reviewer", "stamp", "pair"].map((name) => [name, columns.indexOf(name)]);
       return rows.map((row) => Object.fromEntries(wanted.map(([name, k]) => [name, row[k] ?? ""])));
     }
   throw new Refusal("It has no columns named decision and pair. Choose a file that this page saved.");
 }
 
-const freeText = (text) => (/^(#?N\/A|NA|NULL|null|NaN|-)$/.test(text) ? "" : text.replace(/^'(?='*(?:[=@]|[-+](?![\d.]*$)))/, ""));
-const word = (text) => text.toLowerCase().replace(/^'+/, "");
+const freeText = (text) => (data.rules.noText.includes(text) ? "" : text.replace(/^'(?='*(?:[=@]|[-+](?![\d.]*$)))/, ""));
+const word = (text) => searchable(text).replace(/\p{Cf}/gu, "").replace(/\s+/g, " ").trim().replace(/^'+/, "");
+const JOINERS = new RegExp(data.rules.joiners, "g");
 
-function labelIn(row) {
-  const spelling = word(row.decision).replace(/(?<=[a-z])[-_ \u2010-\u2014]+(?=[a-z])/g, "");
-  if (Object.hasOwn(data.spellings, spelling)) return data.spellings[spelling];
-  throw new Refusal(`It has the decision “${row.decision.slice(0, 40)}”. Change that to match, non-match or unsure.`);
+function labelIn(text) {
+  const spelling = word(text).replace(JOINERS, "");
+  if (Object.hasOwn(data.rules.spellings, spelling)) return data.rules.spellings[spelling];
+  throw new Refusal(`It has the decision “${text.slice(0, 40)}”. Change that to match, non-match or unsure.`);
 }
 
-// What a file says of this page's items, and how many of its answers are about something else.
-function readDecisions(bytes) {
-  const rows = csvRows(fileText(bytes)).filter((row) => /^lk\d/.test(word(row.pair)));
-  if (rows.some((row) => +/^lk(\d+)-/.exec(word(row.stamp))?.[1] > 2))
-    throw new Refusal("It was saved by a newer page. Ask for that page.");
-  const byToken = new Map();
-  for (const row of rows) {
-    const earlier = byToken.get(word(row.pair));
-    if (earlier && labelIn(earlier) && labelIn(row) && labelIn(earlier) !== labelIn(row))
-      throw new Refusal(`It has two different answers on no. ${row.number || "?"}. Keep one of them.`);
-    if (!earlier || !labelIn(earlier)) byToken.set(word(row.pair), row);
+function readRow(cells) {
+  const [token, mark] = [word(cells.pair), word(cells.stamp)];
+  if ([token, mark].some((text) => +/^lk(\d+)-/.exec(text)?.[1] > data.rules.version)) throw new Refusal("It was saved by a newer page. Ask for that page.");
+  const pair = readToken(token);
+  if (pair && /^\d+$/.test(cells.number) && +cells.number !== pair.number)
+    throw new Refusal("Its numbers have been parted from their pairs, as when only some columns are sorted.");
+  return { token, ...pair, label: labelIn(cells.decision), note: freeText(cells.note), name: cleanName(freeText(cells.reviewer)), stamp: readStamp(mark) };
+}
+
+// The reviewers in a file, each with their rows by pair.
+function reviewersIn(rows) {
+  const unstamped = rows.filter((row) => !row.stamp);
+  const names = new Set(unstamped.map((row) => row.name).filter(Boolean));
+  const signature = names.size === 1 ? [...names][0] : ""; // people sign a sheet once, not on every row
+  const unsigned = unstamped.filter((row) => row.key && !row.name).map((row) => [row.token, row.label]);
+  const found = new Map();
+  for (const row of rows.filter((row) => row.key && (row.stamp || row.label || row.note))) {
+    const name = row.name || (row.stamp ? "" : signature);
+    const id = row.stamp ? row.stamp.sessions.join() : `name ${name}`;
+    if (!found.has(id)) found.set(id, { ...(row.stamp ?? unstampedReviewer(name, unsigned)), name, rows: new Map() });
+    const earlier = found.get(id).rows.get(row.key);
+    if (earlier?.label && row.label && earlier.label !== row.label) throw new Refusal(`It has two different answers on no. ${row.number}. Keep one of them.`);
+    if (!earlier?.label) found.get(id).rows.set(row.key, row);
   }
-  const names = new Set(rows.map((row) => freeText(row.reviewer)).filter(Boolean));
-  const signature = names.size === 1 ? [...names][0] : "";
-  const found = [];
+  return [...found.values()];
+}
+
+// A file's entries on this page's items, whoever saved it, and how many answers are about something else.
+function readDecisions(bytes) {
+  const rows = csvRows(fileText(bytes)).filter((cells) => /^lk\d/.test(word(cells.pair))).map(readRow);
+  const reviewers = reviewersIn(rows);
+  const inFile = new Set(rows.map((row) => row.key));
+  const entries = [];
+  let foreign = rows.filter((row) => row.label).length;
   let ours = false;
   eachItem((at, tokens) => {
-    const own = tokens.map((token) => byToken.get(token));
-    const first = own.find(Boolean);
-    if (!first) return;
-    ours = true;
-    for (const token of tokens) byToken.delete(token);
-    if (own.some((row) => /^\d+$/.test(row?.number) && +row.number !== data.numbers[at]))
-      throw new Refusal("Its numbers have been parted from their pairs, as when only some columns are sorted.");
-    const answer = answerFrom(at, own.map((row) => (row ? labelIn(row) : "")));
-    if (answer === undefined) throw new Refusal(`Its answers on cluster ${data.numbers[at]} are not one way to split it.`);
-    const [, time = 0, session = "", revision = 0] = /^lk2-(\d{1,15})-([a-z0-9]+)-(\d{1,9})$/.exec(word(first.stamp)) ?? [];
-    const note = own.map((row) => freeText(row?.note ?? "")).find(Boolean) ?? "";
-    const name = freeText(first.reviewer) || (session ? "" : signature);
-    if (answer || note || session) found.push({ at, answer, note, time: +time, session, revision: +revision, name });
+    const keys = tokens.map((token) => readToken(token).key);
+    ours ||= keys.some((key) => inFile.has(key));
+    for (const reviewer of reviewers) {
+      const own = keys.map((key) => reviewer.rows.get(key));
+      if (!own.every(Boolean)) continue; // a cluster with other records is another question
+      const answer = answerFrom(at, own.map((row) => row.label));
+      if (answer === undefined) throw new Refusal(`Its answers on cluster ${data.numbers[at]} are not one way to split it.`);
+      entries.push({ ...own[0].stamp, at, reviewer, answer, note: own.find((row) => row.note)?.note ?? "" });
+      if (answer) foreign -= own.length;
+    }
   });
   if (!ours) throw new Refusal(`None of its ${ITEM}s is on this page. It belongs to another review.`);
-  return { found, foreign: [...byToken.values()].filter((row) => data.spellings[word(row.decision)] !== "").length };
+  return { entries, foreign, saver: reviewers.find((reviewer) => reviewer.saver) ?? reviewers.at(-1) };
 }
 
-// Whoever gave the file's last answer, unless this browser already knows who they are.
-function strangerIn(found) {
-  const last = found.reduce((best, row) => (best && best.time > row.time ? best : row), null);
-  return last && !store.state.people.some((person) => person.session === last.session) ? last : null;
-}
-
-// An empty answer was taken back if it has a clock's time. A low one only counts changes to a note.
-const answerTime = ({ answer, time }) => (answer || time >= 1e9 ? time : -1);
-
-// `stranger` is the reviewer at this page if `mine`. Nobody's answer replaces another person's.
-function mergeDecisions(found, stranger, mine) {
-  return store.change(null, (state) => {
-    const people = new Map();
-    const personOf = ({ name, session, revision }) => {
-      if (!people.has(session || name)) people.set(session || name, store.person(name, session, revision));
-      return people.get(session || name);
-    };
-    const worked = store.entries.some(Boolean);
-    if (stranger && mine) {
-      const [before, typed] = [state.me, store.me().name];
-      state.me = personOf(stranger);
-      for (const entry of store.entries) if (entry?.by === before) entry.by = state.me;
-      if (!store.me().name && typed) Object.assign(store.me(), { name: typed, revision: store.me().revision + 1 });
-    } else if (stranger && !worked && store.me().name === stranger.name) store.me().name = "";
-    const counts = { taken: 0, kept: 0 };
-    for (const row of found) {
-      const [here, by] = [store.entries[row.at], personOf(row)];
-      const [one, other] = [state.people[by], state.people[here?.by]];
-      const samePerson = one === other || (one.name && one.name === other?.name);
-      if (!here || (samePerson ? answerTime(row) > answerTime(here) : !here.answer && row.answer)) {
-        const note = samePerson && here.answer ? row.note : row.note || (here?.note ?? "");
-        store.entries[row.at] = { answer: row.answer, note, time: row.time, by };
-        counts.taken += Boolean(row.answer);
-      } else {
-        here.note ||= samePerson && here.time > row.time && row.session ? "" : row.note;
-        counts.kept += Boolean(row.answer) && String(pairLabels(row.at, row.answer)) !== String(pairLabels(row.at, here.answer));
-      }
-    }
-    state.history = [];
-    state.changed ||= worked && counts.taken > 0;
-    return counts;
-  });
+// Counts the answers that were new, and those that gave way to the same reviewer's later one.
+function mergeDecisions(entries) {
+  const worked = anyWork();
+  const reviewers = [...new Set(entries.map((entry) => entry.reviewer))];
+  reviewers.forEach(enrol); // all first, as enrolling one may unite two others
+  const places = new Map(reviewers.map((reviewer) => [reviewer, enrol(reviewer)]));
+  const counts = { taken: 0, kept: 0 };
+  for (const { at, reviewer, ...entry } of entries) {
+    const by = places.get(reviewer);
+    const [before, given, after] = [entryOf(at, by)?.answer, entry.answer, mergeEntry(at, by, entry).answer];
+    if (!given) continue;
+    if (!sameAnswer(at, given, after)) counts.kept++;
+    else if (!sameAnswer(at, given, before)) counts.taken++;
+  }
+  store.state.history = [];
+  store.state.changed ||= worked && counts.taken > 0;
+  return counts;
 }

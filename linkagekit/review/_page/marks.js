@@ -12,6 +12,10 @@ const compare = (() => {
   const EFFORT = 40000; // pairs of letters or of words; past it, marks are coarser but quick
   const DATE_ORDERS = [[2, 0, 1], [2, 1, 0], [1, 2, 0]];
 
+  // Punctuation that changes a value: a symbol, a sign before or after, or a number's one decimal mark.
+  const SIGNS = /[\p{Sm}\p{Sc}%]|(?<![\p{L}\p{N}])-(?=\.?\d)|(?<=[\p{L}\p{N}])[-#](?![^\s,;)])|(?<![\p{L}\d.,])\d*[.,]\d+(?![.,]?\d)/gu;
+  const signsOf = ({ shown }) => (shown.join("").replace(/[\u2010-\u2014\u2212]/g, "-").match(SIGNS) ?? []).sort().join(" ").replaceAll(",", ".");
+
   function parse(text) {
     const shown = [...text];
     const folded = shown.map((letter) => letter.toLowerCase().replace("ς", "σ"));
@@ -218,7 +222,7 @@ const compare = (() => {
     const [ours, theirs] = [a, b].map((value) => spell(value, lettersOf(value.words)));
     if (ours.length === theirs.length && ours.every((letter, k) => letter === theirs[k]) && !cutElsewhere(a, b)) {
       markPunctuation(a, b);
-      return ours.length ? "punctuation" : "differs";
+      return ours.length && signsOf(a) === signsOf(b) ? "punctuation" : "differs";
     }
     const links = [];
     if (!linkByPlace(a, b, links)) {
@@ -228,7 +232,7 @@ const compare = (() => {
     findMoved(links);
     markWords(a, b, links);
     const marked = [a, b].filter((value) => value.marks.includes("differs"));
-    if (!marked.length) return "other order";
+    if (!marked.length) return signsOf(a) === signsOf(b) ? "other order" : "differs";
     const exact = links.length && links.every((link) => !link.shared);
     return marked.length === 1 && exact ? "extra words" : "differs";
   }

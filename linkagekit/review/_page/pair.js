@@ -14,7 +14,7 @@ function fieldRow([name, otherName], left, right) {
 function rivalButton(at, record) {
   const other = data.items[at].find((each) => each !== record) ?? record;
   const fields = [...data.fields.keys()].filter((k) => data.records[other][k]);
-  const which = element("span", "which", `Pair no. ${data.numbers[at]}`, chip(store.label(at)));
+  const which = element("span", "which", `Pair no. ${data.numbers[at]}`, chip(labelAt(at)));
   return button("row", () => go(at), which, recordBeside(other, data.records[record], fields));
 }
 
@@ -29,7 +29,7 @@ function rivalsOf(record, side) {
     element("p", "hint", "Each is a question of its own. Marks show what differs from that record."),
     ...shown.filter((at) => at !== view.at).map((at) => rivalButton(at, record)),
   ];
-  const open = all.filter((at) => !store.label(at));
+  const open = all.filter((at) => !labelAt(at));
   if (shown.length < all.length) parts.push(element("p", "hint", `And ${count(all.length - shown.length, "other")}.`));
   else if (open.length > 1)
     parts.push(button("rest", () => answer("non-match", open), `Answer non-match to all that are left: nos. ${open.map((at) => data.numbers[at]).join(", ")}`));

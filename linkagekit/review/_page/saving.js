@@ -8,12 +8,12 @@ function csvCell(value) {
 function decisionsAsCsv() {
   const rows = [["number", "decision", "note", "reviewer", "stamp", "pair"]];
   eachItem((at, tokens) => {
-    const entry = store.entries[at];
-    const { name, session, revision } = entry ? store.state.people[entry.by] : store.me();
-    const stamp = entry ? `lk2-${entry.time}-${session}-${revision}` : "";
-    pairLabels(at, entry?.answer).forEach((label, k) => {
-      rows.push([data.numbers[at], label, k ? "" : (entry?.note ?? ""), name, stamp, tokens[k]]);
-    });
+    for (const entry of store.entries[at].length ? store.entries[at] : [null]) {
+      const { name } = entry ? store.state.reviewers[entry.by] : me();
+      pairLabels(at, entry?.answer).forEach((label, k) => {
+        rows.push([data.numbers[at], label, k ? "" : (entry?.note ?? ""), name, entry ? stampOf(entry) : "", tokens[k]]);
+      });
+    }
   });
   return rows.map((row) => row.map(csvCell).join(",") + "\r\n").join("");
 }
@@ -23,7 +23,7 @@ function fileName(now) {
   const plain = (text) => [...text.replace(/[^\p{L}\p{M}\p{N}]+/gu, " ").trim()].slice(0, 24).join("").replaceAll(" ", "-");
   const local = new Date(now - now.getTimezoneOffset() * 60000).toISOString();
   const time = local.slice(0, 19).replaceAll(/[-:]/g, "").replace("T", "-");
-  const parts = ["decisions", plain(data.name), data.digest.slice(0, 4), plain(store.me().name), time];
+  const parts = ["decisions", plain(data.name), data.digest.slice(0, 4), plain(me().name), time];
   return parts.filter(Boolean).join("-") + ".csv";
 }
 

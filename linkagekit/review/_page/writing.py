@@ -5,16 +5,32 @@ import json
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from linkagekit._html import render
 from linkagekit._storage import PathLike, write_text
 from linkagekit.review._page import version_1
-from linkagekit.review._sheets.returned import BLANKS, MEANINGS
+from linkagekit.review._sheets.returned import BLANKS, JOINERS, MEANINGS, NO_TEXT
+from linkagekit.review._sheets.tokens import STAMP, VERSION
 from linkagekit.review._sheets.writing import SIDES, Sheet, printable
 
 _REASONS = {
     "band": "Here because the computer could not decide.",
     "sample": "Drawn at random, to measure the computer's accuracy.",
     "active": "Here because your answer teaches the computer.",
+    "record sample": "One of the likeliest partners of a record drawn at random, to find missed "
+    "matches. Many of these are non-matches.",
+    "doubtful": "Here because the computer could not decide.",
+    "suspect entity": "The computer put these in one entity, but one of them fits it poorly.",
+    "alike but apart": "These look alike, but the computer kept them in different entities.",
+}
+# The page reads a file by the rules of read_decisions.
+_RULES = {
+    "version": VERSION,
+    "stamp": STAMP.pattern,
+    "spellings": MEANINGS | dict.fromkeys(BLANKS, ""),
+    "joiners": JOINERS.pattern,
+    "noText": NO_TEXT,
 }
 
 
@@ -32,25 +48,29 @@ class Page(NamedTuple):
     reviewer: str
 
 
-def write_page(page: Page, path: PathLike, earlier_key: str = "") -> None:
+def write_page(page: Page, questions: list[str], path: PathLike, earlier_key: str = "") -> None:
+    """Write a page. ``questions`` tells each item from any other, wherever it stands in a set."""
     # Browsers share one store between local files, so each page keeps its answers under a hash.
-    # Scores are left out of it, so that a model's last digits can't orphan a day's work.
-    asked = [page.tokens, page.records, page.reviewer]
+    # Scores, reasons and order are left out of it, so that a new fit can't orphan a day's work.
+    order = sorted(range(len(questions)), key=questions.__getitem__)
+    asked = [[questions[at], sorted(page.records[k] for k in page.items[at])] for at in order]
     data = page._asdict() | {
-        "digest": hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:24],
+        "digest": hashlib.sha256(json.dumps([asked, page.reviewer]).encode()).hexdigest()[:24],
+        "slots": np.argsort(order).tolist(),
         "earlierKey": earlier_key,
         "name": printable(Path(path).stem),
         "reasons": [
             [reason, _REASONS.get(reason, f"Chosen for: {reason}.")]
             for reason in dict.fromkeys(page.about.get("reason", []))
         ],
-        "spellings": MEANINGS | dict.fromkeys(BLANKS, ""),
+        "rules": _RULES,
     }
     write_text(path, render("review._page", "page.html", data=data))
 
 
 def write_pairs(
     sheet: Sheet,
+    questions: list[str],
     records: list[list[int]],
     columns: list[tuple[list[Any], list[Any]]],
     dedupe: bool,
@@ -83,4 +103,4 @@ def write_pairs(
         about=about,
         reviewer=sheet.reviewer,
     )
-    write_page(page, path, version_1.storage_key(sheet, records))
+    write_page(page, questions, path, version_1.storage_key(sheet, records))

@@ -3,6 +3,7 @@
 import math
 import os
 import re
+import unicodedata
 import warnings
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from linkagekit.review._sheets import tokens
 from linkagekit.review._sheets.writing import SHEET, SIDES
 
 BLANKS = ("", "-", "na", "n/a", "#n/a", "nan", "null")  # what R, pandas and people leave
+NO_TEXT = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "-")  # the same, for a name or a note
 _SPELLINGS = {
     "match": ("match", "m", "yes", "y", "true", "1", "1.0", "1,0"),
     "non-match": ("nonmatch", "nomatch", "notamatch", "n", "no", "false", "0", "0.0", "0,0"),
@@ -25,7 +27,7 @@ _SPELLINGS = {
 }
 MEANINGS = {word: label for label, words in _SPELLINGS.items() for word in words}
 _PAGE_1 = ["number", "decision", "note", "reviewer", "pair"]
-_JOINERS = re.compile(r"(?<=[a-z])[-_ \u2010-\u2014]+(?=[a-z])")
+JOINERS = re.compile(r"(?<=[a-z])[-_ \u2010-\u2014]+(?=[a-z])")
 
 
 class Row(NamedTuple):
@@ -64,11 +66,11 @@ def _column(table: Table, wanted: str, name: str, required: bool = False) -> lis
 
 
 def _free_text(text: str) -> str:
-    return "" if text in ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "-") else unguarded(text)
+    return "" if text in NO_TEXT else unguarded(text)
 
 
 def _decision(text: str, line: int, name: str, strict: bool) -> str:
-    word = _JOINERS.sub("", fold(text).lstrip("'"))
+    word = JOINERS.sub("", fold(text).lstrip("'"))
     if strict and word not in MEANINGS and word not in BLANKS:
         raise FileFormatError(
             f"The decision in row {line} of {name} is {text[:40]!r}. Write match, non-match or "
@@ -97,7 +99,8 @@ def read_rows(path: PathLike, **options: Any) -> list[Row]:
     columns = [_column(table, wanted, name, required=True) for wanted in ("pair", "decision")]
     columns += [_column(table, wanted, name) for wanted in ("reviewer", "note", "number", "stamp")]
     # What a page of version 1 saved is older than any stamp. Of a sheet, nobody can tell.
-    unstamped = tokens.Stamp(0 if list(table.frame.columns) == _PAGE_1 else math.nan)
+    time = 0 if list(table.frame.columns) == _PAGE_1 else math.nan
+    unstamped = tokens.Stamp(answered=time, noted=time)
     rows = []
     for line, pair, text, reviewer, note, number, mark in zip(table.lines, *columns, strict=True):
         # A row with neither pair nor number is the reviewer's own, such as a tally.
@@ -112,7 +115,7 @@ def read_rows(path: PathLike, **options: Any) -> list[Row]:
             )
         if token or decision:
             stamp = tokens.decode_stamp(mark, name) or unstamped
-            reviewer, note = _free_text(reviewer), _free_text(note)
+            reviewer, note = unicodedata.normalize("NFC", _free_text(reviewer)), _free_text(note)
             rows.append(Row(token, decision, reviewer, note, int(line), stamp))
     _check_ids(table, rows, name)
     return rows

@@ -10,7 +10,7 @@ import json
 import re
 import uuid
 import zlib
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -20,7 +20,9 @@ from linkagekit.errors import FileFormatError, InputError
 
 VERSION = 2
 _TOKEN = re.compile(r"lk(\d{1,4})-([a-z0-9]+)", re.ASCII)
-_STAMP = re.compile(r"lk(\d{1,4})-(\d{1,15})-([a-z0-9]+)-(\d{1,9})", re.ASCII)
+STAMP = re.compile(
+    r"lk(\d{1,4})-(\d{1,15})-(\d{1,15})-([01])-(\d{1,9})-([a-z0-9]+(?:-[a-z0-9]+)*)", re.ASCII
+)
 # A datetime is also a date, so it comes first.
 _TYPES: dict[str, tuple[type, Callable[[str], Hashable]]] = {
     "time": (datetime.datetime, pd.Timestamp),
@@ -41,9 +43,11 @@ class Token(NamedTuple):
 class Stamp(NamedTuple):
     """What the page adds to a row, so that its files can be read together in any order."""
 
-    time: float  # rises with each change to the row; NaN if the order is unknown
-    session: str = ""  # stands for the reviewer, whatever name they type
-    revision: int = 0  # rises with each change to that name
+    answered: float  # when the decision last changed, even to none; NaN if the order is unknown
+    noted: float  # the same for the note
+    saver: bool = False  # whether the row's reviewer is the one who saved the file
+    revision: int = 0  # rises with each change to the reviewer's name
+    sessions: tuple[str, ...] = ()  # each stands for the reviewer, whatever name they type
 
 
 def _plain(id: object) -> object:
@@ -56,6 +60,9 @@ def _plain(id: object) -> object:
         f"The id {id!r} is a {type(id).__name__}, which a review sheet can't carry. Ids can be "
         "text, numbers, dates or UUIDs: convert them with table.index.astype(str)."
     )
+
+
+_JSON = json.JSONEncoder(separators=(",", ":"), default=_plain)
 
 
 def _typed(tagged: dict[str, str]) -> Hashable:
@@ -71,8 +78,15 @@ def encode(token: Token) -> str:
     # Only a later round needs version 2, so every release reads an ordinary sheet.
     version, rest = (2, token[2:]) if token.round else (1, token[2:-1])
     values = [token.number, int(token.dedupe), *rest]
-    data = json.dumps(values, separators=(",", ":"), default=_plain).encode()
+    data = _JSON.encode(values).encode()
     return f"lk{version}-" + base64.b32encode(data + _checksum(data)).decode().rstrip("=").lower()
+
+
+def question(ids: Iterable[Hashable], dedupe: bool, round: int) -> str:
+    """Name a pair or a cluster, whatever its number and reason."""
+    texts = [_JSON.encode(id) for id in ids]
+    # A larger cluster's order matters, as the page keeps its groups by place.
+    return f"{dedupe:d},{round},{','.join(sorted(texts) if dedupe and len(texts) == 2 else texts)}"
 
 
 def _check_version(version: str, name: str) -> None:
@@ -102,8 +116,10 @@ def decode(text: str, name: str) -> Token | None:
 
 
 def decode_stamp(text: str, name: str) -> Stamp | None:
-    found = _STAMP.fullmatch(text.strip().lstrip("'").lower())
+    found = STAMP.fullmatch(text.strip().lstrip("'").lower())
     if found is None:
         return None
     _check_version(found[1], name)
-    return Stamp(int(found[2]), found[3], int(found[4]))
+    return Stamp(
+        int(found[2]), int(found[3]), found[4] == "1", int(found[5]), (*found[6].split("-"),)
+    )

@@ -44,9 +44,18 @@ class Clerk:
     def type(self, text):
         self.page.keyboard.type(text)
 
-    def sign(self, name):
+    def choose(self, *choices):
+        for choice in choices:
+            self.page.get_by_role("button", name=choice).press("Enter")
+
+    def sign(self, name, *choices):
         self["#reviewer"].fill(name)
         self.press("Enter")
+        self.choose(*choices)
+
+    def start_again(self):
+        """Stand in for another browser, which takes longer to open."""
+        self.page.evaluate("eraseWork(); go(0)")
 
     def save(self):
         with self.page.expect_download() as download:
@@ -55,12 +64,11 @@ class Clerk:
         download.value.save_as(path)
         return path
 
-    def load(self, path, choice=None):
+    def load(self, path, *choices):
         """Load a file, and return what the page says of it."""
         self.page.evaluate("$('message').textContent = ''")
         self["#file"].set_input_files(path)
-        if choice:
-            self.page.get_by_role("button", name=choice).click()
+        self.choose(*choices)
         self["#message:has-text('oaded')"].wait_for()
         return self.text("#message")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from linkagekit.errors import DataWarning
 from linkagekit.review import Band, ReviewSet, read_decisions
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -30,7 +31,7 @@ def test_from_first_key_to_merged_links(show, review, job):
     clerk.press("z")
     expect(clerk["#count"]).to_have_text("2 of 5 answered")
     clerk.press("m", "u")
-    clerk.sign("=Zoë <b>")
+    clerk.sign("=Zoë <b>", "They are mine")
     assert read_decisions(clerk.save()).pending.tolist() == [("3-4", 4)]
 
     clerk["#non-match"].click()
@@ -73,6 +74,11 @@ def test_one_answer_for_each_deliberate_action(show, numbered):
     clerk["#filter"].focus()
     clerk.press("u")  # chooses "Unanswered"
     assert clerk.text("#count") == "4 of 30 answered"
+    clerk["#filter"].select_option("all")
+    clerk["#jump"].focus()
+    clerk["#filter"].click()
+    clerk.press("Escape", "m")
+    assert (clerk.text("#recorded"), clerk["#filter"].input_value()) == ("No. 5: match", "all")
 
 
 def test_a_double_tap_answers_once(show, numbered):
@@ -150,6 +156,30 @@ def test_work_on_a_page_of_version_1_goes_on(show, review):
     decisions = read_decisions([clerk.save(), early])
     assert decisions.labels.tolist() == ["match", "unsure"]
     assert set(decisions.answers["reviewer"]) == {"Ann"}
+    clerk.sign("Anne", "They are mine")
+    assert read_decisions([clerk.save(), early]).answers["reviewer"].tolist() == ["Anne"] * 2
+
+
+def test_unsigned_work_of_version_1_goes_on(show, review):
+    clerk = show((FIXTURES / "review-page-v1.html").read_bytes())
+    clerk.press("m")
+    earlier = clerk.save()
+    clerk.press("m")
+    last = clerk.save()
+
+    clerk = show(review)
+    clerk.press("g", "1", "Enter", "u")
+    adopted = clerk.save()
+    clerk.start_again()
+    clerk.load(last, "They are mine")
+    clerk.press("g", "1", "Enter", "u")
+    loaded = clerk.save()
+    for path in (adopted, loaded):
+        assert read_decisions([path, last]).answers["decision"].tolist() == ["unsure", "match"]
+    with pytest.warns(DataWarning, match="may be an earlier save"):
+        read_decisions([loaded, earlier])
+    # Two people may have begun with the same answers.
+    assert read_decisions([adopted, loaded]).agreement["pairs"].tolist() == [2]
 
 
 def test_what_version_2_keeps_in_the_browser(show, review):

@@ -110,10 +110,13 @@ def test_score_reason_and_aligned_columns_in_plain_words(show):
     left = pd.DataFrame({"Patient": ["LEE, ANN"], "middle": [None]})
     right = pd.DataFrame({"first": ["Ann"], "middle": [None], "last": ["Lee"]})
     columns = [("Patient", ["first", "middle", "last"]), "middle"]
-    for score, scale in [(0.62, "from 0 (different) to 1"), (7.5, "higher is more alike")]:
+    for score, reason, scale, why in [
+        (0.62, "band", "from 0 (different) to 1", "could not decide"),
+        (7.5, "alike but apart", "higher is more alike", "in different entities"),
+    ]:
         scores = pd.Series({(0, 0): score})
-        clerk = show(ReviewSet(scores, left, right, columns=columns, pairs={"band": scores}))
-        assert "could not decide" in clerk.text("#about")
+        clerk = show(ReviewSet(scores, left, right, columns=columns, pairs={reason: scores}))
+        assert why in clerk.text("#about")
         assert scale in clerk.text("#about")
     expect(clerk["#fields td"]).to_have_text(["LEE, ANN", "Ann Lee", "other order"])
     assert clerk.text("#fields small") == "first + middle + last"
@@ -143,7 +146,7 @@ def test_an_answer_among_100_000_pairs_costs_no_more_than_among_few(show, number
     """Counts work in place of time: what is stored for one answer, and what is drawn."""
     clerk = show(numbered(100_000))
     clerk.page.evaluate(
-        "store.answer([...Array(99_990).keys()], 'match'); store.state.history = []; go(0)"
+        "recordAnswer([...Array(99_990).keys()], 'match'); store.state.history = []; go(0)"
     )
     clerk.page.reload()
     assert clerk.text("#count") == "99,990 of 100,000 answered"
