@@ -73,11 +73,12 @@ function readDecisions(bytes) {
   const rows = csvRows(fileText(bytes)).filter((cells) => /^lk\d/.test(word(cells.pair))).map(readRow);
   const reviewers = reviewersIn(rows);
   const inFile = new Set(rows.map((row) => row.key));
+  const keyOf = new Map(rows.map((row) => [row.token, row.key])); // saves reading most tokens twice
   const entries = [];
   let foreign = rows.filter((row) => row.label).length;
   let ours = false;
   eachItem((at, tokens) => {
-    const keys = tokens.map((token) => readToken(token).key);
+    const keys = tokens.map((token) => keyOf.get(token) ?? readToken(token).key);
     ours ||= keys.some((key) => inFile.has(key));
     for (const reviewer of reviewers) {
       const own = keys.map((key) => reviewer.rows.get(key));

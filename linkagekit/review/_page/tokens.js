@@ -1,5 +1,6 @@
 // The token that stands for a pair, and the stamp on a reviewer's entry.
 const BASE_32 = "abcdefghijklmnopqrstuvwxyz234567";
+const STAMP = new RegExp(`^${data.rules.stamp}$`);
 const JSON_VALUE = /"(?:\\.|[^"\\])*"|\{[^}]*\}|[^,[\]]+/g;
 
 function crc32(bytes) {
@@ -34,6 +35,6 @@ function stampOf({ by, answered, noted }) {
 }
 
 function readStamp(text) {
-  const [, version, answered, noted, saver, revision, sessions] = new RegExp(`^${data.rules.stamp}$`).exec(text) ?? [];
+  const [, version, answered, noted, saver, revision, sessions] = STAMP.exec(text) ?? [];
   return version && { answered: +answered, noted: +noted, saver: saver === "1", revision: +revision, sessions: sessions.split("-") };
 }

@@ -103,7 +103,7 @@ def _given_names(files: list[File], people: People) -> dict[str, str]:
 
 
 def _own_names(files: list[File], people: People, stems: dict[str, str]) -> dict[str, str]:
-    """Each person's last name on the page; without one, that of a file which they saved."""
+    """Each person's last name on the page; without one, that of a file they saved, if any."""
     accounts = sorted(
         {
             (row.stamp.revision, row.reviewer, row.stamp.saver, path, people[row.stamp.sessions])
@@ -113,8 +113,7 @@ def _own_names(files: list[File], people: People, stems: dict[str, str]) -> dict
         }
     )
     return {
-        person: name or (stems[path] if saver else f"unnamed {person[-6:]}")
-        for _, name, saver, path, person in accounts
+        person: name or (stems[path] if saver else "") for _, name, saver, path, person in accounts
     }
 
 
@@ -127,8 +126,9 @@ def reviewers(files: list[File]) -> list[list[str]]:
     continued = _continued(files, people)
     names = _own_names(files, people, stems)
     for file, known in zip(files, continued, strict=True):
-        if file.given:
-            names |= dict.fromkeys(known.values(), file.given)
+        for person in known.values():
+            names[person] = file.given or names[person] or stems[file.path]
+    names = {person: name or f"unnamed {person[-6:]}" for person, name in names.items()}
     names |= _given_names(files, people)
 
     def reviewer(row: Row, name: str, file: File, known: dict[str, str]) -> str:

@@ -178,6 +178,12 @@ def test_unsigned_work_of_version_1_goes_on(show, review):
         assert read_decisions([path, last]).answers["decision"].tolist() == ["unsure", "match"]
     with pytest.warns(DataWarning, match="may be an earlier save"):
         read_decisions([loaded, earlier])
+    clerk.start_again()
+    clerk.load(last, "I am taking over")
+    clerk.sign("Bo")
+    clerk.press("n")
+    reviewers = read_decisions([last, clerk.save()]).answers["reviewer"]
+    assert reviewers.tolist() == [last.stem, last.stem, "Bo"]
     # Two people may have begun with the same answers.
     assert read_decisions([adopted, loaded]).agreement["pairs"].tolist() == [2]
 
