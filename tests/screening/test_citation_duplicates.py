@@ -30,7 +30,10 @@ TWO = [
     ({"title": f"{T} in adults"}, {"title": f"{T} in children", "year": "2021"}),
     ({"title": f"{T} in adults"}, {"title": f"{T} in children", "authors": "Lee, Ann; Wu, Xi"}),
     ({"title": "Editorial", "issue": "1"}, {"title": "Editorial", "issue": "2"}),
-    ({"title": "Editorial", "authors": ""}, {"title": "Editorial", "authors": ""}),
+    ({"title": "Editorial", "authors": "", "journal": "", "year": ""},) * 2,
+    ({"title": "Editorial", "authors": ""}, {"title": "Editorial", "journal": ""}),
+    ({"pmid": "12"}, {"pmid": "12", "title": "Gout in cats", "authors": "Wu, X", "year": "1999"}),
+    ({"pmid": "12"}, {"pmid": "12", "title": "Gout in cats", "authors": "", "year": "1999"}),
     ({"doi": "10.1000/s"}, {"doi": "10.1000/s", "title": "Gout in cats", "authors": "Wu, X"}),
 ]
 ONE = [
@@ -46,6 +49,20 @@ ONE = [
     (PLACE | {"title": "Stroke"}, PLACE | {"title": "STROKE"}),
     ({"title": "阿司匹林与卒中后出血风险"}, {"title": "阿司匹林与卒中后出血风险。"}),
 ]
+# One group's papers, whose titles a likeness of letters would confuse.
+SIBLINGS = [
+    ("vitamin D", "vitamin E"),
+    ("hepatitis A and B", "hepatitis B"),
+    ("male rats", "female rats"),
+    ("preoperative anaemia", "postoperative anaemia"),
+    ("hip abduction", "hip adduction"),
+    ("small cell cancer", "non-small cell cancer"),
+    ("HER2+ cancer", "HER2- cancer"),
+    ("those with gout", "those without gout"),
+    ("gout after dialysis", "dialysis after gout"),
+    ("gout", "gout: study protocol"),
+]
+ABSTRACTS = "We will recruit two hundred farmers.", "Pain fell by twelve points with the drug."
 
 
 @pytest.fixture(scope="module")
@@ -75,6 +92,81 @@ def test_two_records_alone(changes, count):
     assert dedupe_citations(pd.DataFrame([PAPER | own for own in changes])).nunique() == count
 
 
+def among(others, cases):
+    """Give each case words, authors and identifiers of its own, and tell which were joined."""
+    rows = []
+    for case, model in zip(cases, others[40:], strict=False):
+        for own in case:
+            row = model | {"year": "2020", "volume": "51", "pages": ""} | own
+            row["title"] = row["title"].replace(T, model["title"])
+            rows.append(row | {"doi": own.get("doi") and f"10.1000/{model['journal']}"})
+    with pytest.warns(ModelWarning) as caught:
+        clusters = dedupe_citations(pd.DataFrame(rows + others[:40] + others[100:])).to_numpy()
+    named = [f"({i}, {i + 1})" in str(caught[0].message) for i in range(0, len(rows), 2)]
+    return (clusters[: len(rows) : 2] == clusters[1 : len(rows) : 2]).tolist(), named
+
+
+def siblings(first, second):
+    return [
+        (first | {"title": f"{T} in {one}"}, second | {"title": f"{T} in {other}"})
+        for one, other in SIBLINGS
+    ]
+
+
+def test_one_groups_papers_stay_apart_if_anything_else_differs(others):
+    cases = [
+        *siblings({"pages": "201-207"}, {"pages": "208-215"}),
+        *siblings({"issue": "3"}, {"issue": "7"}),
+        *siblings(*({"abstract": text} for text in ABSTRACTS)),
+        *siblings({"doi": "s", "pages": "S4"}, {"doi": "s", "pages": "S5"}),
+        ({"title": f"Two-year {T} in type 1"}, {"title": f"Two-year {T} in type 2"}),
+        ({"title": T}, {"title": f"{T}: 10-year follow-up", "year": "2030", "volume": "61"}),
+        ({"title": T}, {"title": T, "year": "2023"}),
+        ({"title": T}, {"title": T, "volume": "52"}),
+        ({"doi": "s"}, {"doi": "s", "title": "Phosphate binders and vascular calcification"}),
+        ({"pages": "S45"}, {"pages": "S45", "title": "Delirium after cardiac bypass operations"}),
+    ]
+    assert among(others, cases)[0] == [False] * len(cases)
+
+
+def test_every_doubtful_join_is_named(others):
+    cases = [
+        *siblings({}, {}),
+        *siblings({"pages": "S45"}, {"pages": "S45"}),
+        *siblings({"doi": "s"}, {"doi": "s"}),
+        ({"pages": "11"}, {"pages": "90"}),
+        ({}, {"year": "2021"}),
+    ]
+    joined, named = among(others, cases)
+    assert any(joined)
+    assert named == joined
+
+
+def test_spellings_of_one_title_are_joined_without_doubt(others):
+    spellings = [
+        ("haemolytic tumours", "hemolytic tumor"),
+        ("randomised non-linear centres", "randomized nonlinear centers"),
+        ("type II and the liver", "type 2 & liver. [French]"),
+    ]
+    cases = [[{"title": f"{T} {end}", "pages": "7"} for end in pair] for pair in spellings]
+    assert among(others, cases) == ([True] * 3, [False] * 3)
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        (PAPER, PAPER),
+        (PAPER, {"authors": PAPER["authors"]}),
+        (PAPER, {"year": "2020", "journal": "Stroke"}),
+        ({"journal": "Stroke"}, {"journal": "Stroke"}),
+    ],
+)
+def test_equal_rows_with_a_short_title_are_one_record_and_are_named(first, second):
+    papers = pd.DataFrame([first, second], index=["a", "b"]).assign(title="Minor stroke")
+    with pytest.warns(ModelWarning, match=r"\[\('a', 'b'\)\]"):
+        assert dedupe_citations(papers).tolist() == [0, 0]
+
+
 def test_the_linker_finds_what_no_rule_does_and_a_vague_record_joins_no_two_papers(others):
     cases = [TWO[0], TWO[2], TWO[7]]
     rows = [
@@ -85,17 +177,12 @@ def test_the_linker_finds_what_no_rule_does_and_a_vague_record_joins_no_two_pape
         for drug, case in zip(["Warfarin", "Clopidogrel", "Heparin"], cases, strict=True)
         for own in (*case, {})
     ]
-    clusters = dedupe_citations(pd.DataFrame(others + rows)).to_numpy()
+    with pytest.warns(ModelWarning):  # of the typing errors
+        clusters = dedupe_citations(pd.DataFrame(others + rows)).to_numpy()
     assert clusters[:140].tolist() == [*range(100), *range(40)]
     for first, second, vague in clusters[140:].reshape(3, 3):
         assert first != second
         assert vague in (first, second)
-
-
-def test_a_join_across_different_wording_is_named(others):
-    rows = [PAPER | PLACE | {"title": f"{T} in {who}"} for who in ("adults", "grown-ups")]
-    with pytest.warns(ModelWarning, match=r"1 of the clusters.*\(140, 141\)"):
-        assert dedupe_citations(pd.DataFrame(others + rows))[140:].nunique() == 1
 
 
 def test_ids_headers_and_order_do_not_matter():

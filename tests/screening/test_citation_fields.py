@@ -3,11 +3,14 @@
 import os
 import subprocess
 import sys
+from itertools import permutations
 
+import pandas as pd
 import pytest
 
+from linkagekit import read_table
 from linkagekit.errors import DataWarning, FileFormatError
-from linkagekit.screening import read_citations
+from linkagekit.screening import read_citations, write_citations
 
 for module in ("Bio", "bibtexparser", "rispy"):
     pytest.importorskip(module)
@@ -86,7 +89,8 @@ A1  - Roy, Ben
 A1  - Heart and Lung Group
 DB  - Ovid MEDLINE(R)
 EP  - 109
-ID  - 123
+AN  - 123
+ID  - 4
 IS  - 3
 JF  - Heart
 KW  - Stroke
@@ -208,7 +212,9 @@ def test_the_doi_is_found(read, lines, doi):
     ("lines", "pmid"),
     [
         ("DB  - Ovid MEDLINE(R) ALL\nAN  - 123\nID  - 4", "123"),
-        ("DB  - MEDLINE\nDP  - Ovid Technologies\nID  - 123", "123"),
+        ("DB  - MEDLINE\nDP  - Ovid Technologies\nID  - 1234567", "1234567"),
+        ("DB  - MEDLINE\nDP  - Ovid Technologies\nID  - 123", ""),
+        ("DB  - Ovid MEDLINE(R)\nID  - 12", ""),
         ("DB  - MEDLINE\nID  - 31234567", "31234567"),
         ("DB  - PubMed\nID  - 4", ""),
         ("DB  - Embase\nDP  - Ovid Technologies\nAN  - 61234567\nID  - 61234567", ""),
@@ -229,7 +235,8 @@ def test_the_pmid_is_found(read, lines, pmid):
 
 
 def test_tables_hide_identifiers_too(read):
-    papers = read("Title,URL,PMID\nA,https://doi.org/10.1000%2Fa.,PMC123\nB,,PMID: 5\n")
+    with pytest.warns(DataWarning, match="not PMIDs: 1, such as 'PMC123'"):
+        papers = read("Title,URL,PMID\nA,https://doi.org/10.1000%2Fa.,PMC123\nB,,PMID: 5\n")
     assert papers[["doi", "pmid"]].to_numpy().tolist() == [["10.1000/a", ""], ["", "5"]]
     assert papers["urls"][0] == papers["URL"][0]
 
@@ -237,6 +244,69 @@ def test_tables_hide_identifiers_too(read):
 def test_the_database_and_the_day_of_a_search_are_no_journal_and_year(read):
     papers = read("Title,Source,Date\nA,PubMed,2024-01-31\n")
     assert papers.loc[0, ["journal", "year", "Source"]].tolist() == ["", "", "PubMed"]
+
+
+def test_a_log_of_searches_has_no_journals_even_beside_volumes(read):
+    papers = read("Title,Source,Date,Volume\nA,Embase (Ovid),2024-01-31,3\nB,By hand,2024,4\n")
+    assert papers[["journal", "year"]].to_numpy().tolist() == [["", ""]] * 2
+    journals = ["Cochrane Database of Systematic Reviews", "Central European Journal"]
+    papers = read("Title,Source,Volume\n" + "".join(f"A,{name},3\n" for name in journals))
+    assert papers["journal"].tolist() == journals
+
+
+def test_a_pmid_may_be_formatted_as_a_number(read):
+    cells = ["30,922,926", "30.922.926", "30 922 926", "30'922'926", "30,922,926.00", "30922926.0"]
+    papers = read("Title,PMID\n" + "".join(f'A,"{cell}"\n' for cell in [*cells, "n/a"]))
+    assert papers["pmid"].tolist() == ["30922926"] * len(cells) + [""]
+
+
+@pytest.mark.parametrize("cell", ["3.09E+07", "30922926, 30922927"])
+def test_a_pmid_that_cannot_be_read_is_named(read, cell):
+    with pytest.warns(DataWarning, match="not PMIDs: 1, such as '3"):
+        assert read(f'Title,PMID\nA,"{cell}"\n')["pmid"].item() == ""
+
+
+@pytest.mark.parametrize(
+    ("latex", "text"),
+    [
+        ("It cost $3/day, and $10k overall", None),
+        ("US$5.2 million, or $5-$10 (US$) each, or 7$ in all", None),
+        (r"From $3/day, 50\% of $10k", "From $3/day, 50% of $10k"),
+        (r"$5 for $\beta$ and $2 \times 3$ for \$6", "$5 for β and 2 \xd7 3 for $6"),
+        (r"$p$ $<$0.05 in $5$ of them", "p <0.05 in 5 of them"),
+    ],
+)
+def test_prices_are_no_formulas(read, latex, text):
+    papers = read(f"@article{{a, title = {{{latex} -- so}}}}")
+    assert papers["title"].item() == f"{text or latex} \u2013 so"
+
+
+@pytest.mark.parametrize("seam", ["\n", "\r\n\ufeff", ""])
+@pytest.mark.parametrize(
+    "names", list(permutations(["sorted ris", "bibtex", "web of science", "medline", "endnote"], 2))
+)
+def test_two_formats_in_one_file_are_refused(read, names, seam):
+    seam = seam or "\n" * (names[0] == "medline")  # whose last value would run on
+    with pytest.raises(FileFormatError):
+        read(seam.join(EXPORTS[name].strip() for name in names))
+
+
+def test_a_users_own_columns_stay_as_they_are(read, tmp_path):
+    text = 'Title,keywords,urls,reference_type\nA,b;b; <c>,"shelf 4, top;",my own\nB,,,Book\n'
+    papers = read(text)
+    own = ["keywords", "urls", "reference_type"]
+    assert papers.loc[0, own].tolist() == ["b;b; <c>", "shelf 4, top;", "my own"]
+    pd.testing.assert_frame_equal(papers[own], read_table(tmp_path / "export")[own])
+    write_citations(papers, tmp_path / "own.csv")
+    back = read_citations(tmp_path / "own.csv")
+    assert back[own].to_numpy().tolist() == papers[own].fillna("").to_numpy().tolist()
+    write_citations(papers, tmp_path / "own.ris")
+    assert read_citations(tmp_path / "own.ris")["reference_type"].tolist() == ["GEN", "BOOK"]
+
+
+def test_decisions_in_a_tables_keywords_are_still_found(read):
+    papers = read("Title,keywords\nA,pain; linkagekit:include\nB,\n")
+    assert papers[["keywords", "decision"]].to_numpy().tolist() == [["pain", True], ["", pd.NA]]
 
 
 def test_what_pubmed_marks_as_wrong_is_left_out(read):

@@ -10,12 +10,14 @@ from linkagekit._support import import_extra
 from linkagekit.errors import FileFormatError, MissingExtraError
 from linkagekit.screening._citations.citation import Citation, members, real_title
 from linkagekit.screening._citations.identifiers import clean_doi, doi_in_links, pmid_in_tags
-from linkagekit.screening._citations.tagged import first
+from linkagekit.screening._citations.tagged import first, refuse_other_format
 
 BIBTEX_START = re.compile(r"(?:\A|[\r\n])[ \t]*@[A-Za-z]+\s*[{(]")
 _LATEX = re.compile(r"[\\{}~]|--|``")
 # Databases leave these bare, where LaTeX would drop the rest of the line or the sign itself.
-_BARE = re.compile(r"(?<!\\)[%&#]|(?<!\\)\$(?=\s*\d[\d,.]*(?:\s|$))|(?<![^\s(])~")
+_BARE = re.compile(r"(?<!\\)[%&#]|(?<![^\s(])~")
+_DOLLAR = re.compile(r"(?<!\\)\$")
+_COMMAND = re.compile(r"\\[A-Za-z]+|\{[^{}]*\}")
 
 
 @contextmanager
@@ -31,6 +33,24 @@ def _quiet(*libraries: str) -> Iterator[None]:
             logging.getLogger(library).removeHandler(handler)
 
 
+def _is_formula(between: str, after: str) -> bool:
+    """Tell what stands between two dollar signs from the words between two prices."""
+    if re.match(r"\s*\.?\d", between) and after[:1].isdigit() and "\\" not in between:
+        return False  # $5-$10
+    bare = _COMMAND.sub("", between)
+    return not (re.search(r"\s", bare) and re.search(r"[^\W\d_]{2}", bare))
+
+
+def _with_prices_escaped(text: str) -> str:
+    start, *pieces = _DOLLAR.split(text)
+    done, at = [start], 0
+    while at < len(pieces):
+        formula = at + 1 < len(pieces) and _is_formula(pieces[at], pieces[at + 1])
+        done.append(f"${pieces[at]}${pieces[at + 1]}" if formula else rf"\${pieces[at]}")
+        at += 1 + formula
+    return "".join(done)
+
+
 def _decoder() -> Callable[[str], str]:
     latex = import_extra("pylatexenc.latex2text", "screening").LatexNodes2Text()
 
@@ -41,7 +61,7 @@ def _decoder() -> Callable[[str], str]:
             lambda sign: r"\textasciitilde{}" if sign[0] == "~" else "\\" + sign[0], text
         )
         try:
-            return str(latex.latex_to_text(escaped))
+            return str(latex.latex_to_text(_with_prices_escaped(escaped)))
         except Exception:  # it fails in many ways on a macro that lacks its arguments
             return re.sub("[{}]", "", text)
 
@@ -58,6 +78,9 @@ def _entries(text: str, name: str) -> Iterator[tuple[str, dict[str, str]]]:
         # Databases repeat keys and fields, which loses nothing.
         while getattr(block, "ignore_error_block", None) is not None:
             block = block.ignore_error_block
+        if isinstance(block, parser.model.ImplicitComment):
+            for number, line in enumerate(block.raw.splitlines(), block.start_line + 1):
+                refuse_other_format(line, number, name, "BibTeX")
         try:
             if isinstance(block, parser.model.ParsingFailedBlock):
                 raise ValueError

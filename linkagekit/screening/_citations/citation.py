@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from linkagekit._support import warn
+from linkagekit.errors import DataWarning
 from linkagekit.screening._citations.identifiers import (
     clean_doi,
     clean_pmid,
@@ -90,5 +92,15 @@ def _tidied(citation: Citation, markup: bool) -> Citation:
 
 def citation_frame(citations: Iterable[Citation], *, markup: bool = True) -> pd.DataFrame:
     """Tidy citations into a table. ``markup`` says that their text may still hold tags."""
-    rows = [_tidied(citation, markup) for citation in citations]
+    rows, lost = [], []
+    for citation in citations:
+        rows.append(_tidied(citation, markup))
+        if not rows[-1].pmid and re.search("[1-9]", citation.pmid):
+            lost.append(citation.pmid)
+    if lost:
+        warn(
+            DataWarning,
+            f"Values given as PMIDs were left out, as they are not PMIDs: {len(lost):,}, such as "
+            f"{lost[0][:40]!r}. Give each paper one PMID, with all its digits.",
+        )
     return pd.DataFrame(rows, columns=list(Citation._fields), dtype=object)

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable
+from itertools import combinations
 from typing import Any
 
 import numpy as np
@@ -13,7 +14,8 @@ from linkagekit.errors import LinkagekitWarning, ModelWarning
 from linkagekit.linking import dedupe
 from linkagekit.resolvers import AverageLinkage
 from linkagekit.screening._citations.citation import Citation
-from linkagekit.screening._citations.rules import Facts, one_paper, reworded, two_papers
+from linkagekit.screening._citations.facts import Facts
+from linkagekit.screening._citations.rules import doubtful, one_paper, two_papers
 from linkagekit.screening._citations.tables import as_citations
 
 _KINDS = {
@@ -22,7 +24,6 @@ _KINDS = {
     **dict.fromkeys(["volume", "issue", "page"], "code"),
     **dict.fromkeys(["doi", "pmid"], "identifier"),
 }
-_NAMED = 50  # pairs in a warning
 
 
 def dedupe_citations(papers: Any, *, seed: int = 0, progress: bool = True) -> pd.Series:
@@ -51,7 +52,7 @@ def dedupe_citations(papers: Any, *, seed: int = 0, progress: bool = True) -> pd
     Warns
     -----
     ModelWarning
-        Names the records that were joined although their titles differ in wording.
+        Names every cluster that could hold two papers, as when its titles differ in a word.
 
     Examples
     --------
@@ -82,9 +83,7 @@ def dedupe_citations(papers: Any, *, seed: int = 0, progress: bool = True) -> pd
         return AverageLinkage().resolve(scores[chosen], records.index).to_numpy()
 
     label = constrained(cluster, i, j, scores.to_numpy(), [apart])
-    joined = label[i] == label[j]
-    joined[joined] = holds(reworded, codes[i[joined]], codes[j[joined]])
-    _warn_of_rewording(i[joined], j[joined], label, table.index)
+    _warn_of_doubt(facts, label, table.index)
     return pd.Series(pd.factorize(label)[0], table.index, np.int64, "cluster")
 
 
@@ -109,6 +108,9 @@ def _sharing_a_key(facts: list[Facts]) -> tuple[Ints, Ints]:
         [one.title if one.telling else "" for one in facts],
         [one.abstract and f"{one.abstract} {one.title}" for one in facts],
         [one.page and f"{one.page} {one.title}" for one in facts],
+        [one.title and one.year and f"{one.year} {one.title}" for one in facts],
+        [one.title and one.names and (one.names, one.title) for one in facts],
+        [one if one_paper(one, one) else "" for one in facts],
     )
     found = (_pairs_within(pd.Series([k or None for k in key], dtype=object)) for key in keys)
     i, j = np.unique(np.hstack([np.array(pairs) for pairs in found]), axis=1)
@@ -134,12 +136,20 @@ def _on_rows(i: Ints, j: Ints, scores: Floats) -> pd.Series:
     return pd.Series(scores, pd.MultiIndex.from_arrays([i, j]), float)
 
 
-def _warn_of_rewording(i: Ints, j: Ints, label: Ints, ids: pd.Index) -> None:
-    first = np.unique(label[i], return_index=True)[1]
-    if pairs := list(zip(ids[i[first]].tolist(), ids[j[first]].tolist(), strict=True)):
+def _warn_of_doubt(facts: list[Facts], label: Ints, ids: pd.Index) -> None:
+    clusters: dict[int, list[int]] = {}
+    for row, cluster in enumerate(label.tolist()):
+        clusters.setdefault(cluster, []).append(row)
+    # Every pair counts, as a vague record may have joined two that were never scored.
+    named = [
+        tuple(ids[rows].tolist())
+        for rows in clusters.values()
+        if any(doubtful(facts[i], facts[j]) for i, j in combinations(rows, 2))
+    ]
+    if named:
         warn(
             ModelWarning,
-            f"Records whose titles differ in wording were joined, as the rest agrees, in "
-            f"{len(pairs):,} of the clusters. Compare {pairs[:_NAMED]!r}, and give a record that "
-            "is another paper a cluster of its own.",
+            f"Records were joined although they differ in wording, authors or place, or have "
+            f"little to go by, in {len(named):,} of the clusters. Compare them, and give a record "
+            f"that is another paper a cluster of its own: {named!r}",
         )

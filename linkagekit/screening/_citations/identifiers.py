@@ -22,6 +22,7 @@ _PAGE = re.compile(
 # Cochrane's register gives each record a DOI of the register's own, which is not the paper's.
 _REGISTER = "10.1002/central/"
 _PMID = r"([1-9]\d{0,8})"
+_AS_NUMBER = re.compile(r"(?P<whole>\d{1,3}([,.'\u2019\s])\d{3}(\2\d{3})?|\d+)([.,]00?)?")
 _PMID_LABEL = re.compile(rf"(?:pmid|pubmed|medline)\W*{_PMID}\b", re.I)
 _PMID_LINK = re.compile(
     rf"(?:pubmed\.ncbi\.nlm\.nih\.gov|ncbi\.nlm\.nih\.gov/pubmed)/{_PMID}(?:[/?#]|$)", re.I
@@ -76,7 +77,9 @@ def doi_in_links(links: Iterable[str]) -> str:
 
 
 def clean_pmid(text: str) -> str:
-    text = text.strip().removesuffix(".0")  # as pandas writes a column that has blanks
+    # A spreadsheet may show it as a number, and pandas does in a column that has blanks.
+    if number := _AS_NUMBER.fullmatch(text := text.strip()):
+        text = re.sub(r"\D", "", number["whole"])
     found = re.fullmatch(f"0*{_PMID}", text) or _PMID_LABEL.match(text) or _PMID_LINK.search(text)
     return found[1] if found else ""
 
@@ -93,8 +96,9 @@ def pmid_in_tags(database: str, tags: dict[str, str]) -> str:
             return found[1]
     places = (own for name, own in _BARE_PMID.items() if re.search(name, database, re.I))
     for tag in next(places, ()):
-        # Ovid puts the PMID in ID, where reference managers put their own, smaller, numbers.
-        if tag == "ID" and "ovid" not in database.casefold() and len(tags.get(tag, "")) < 7:
+        # Ovid puts the PMID in ID. Reference managers overwrite it with their own, smaller,
+        # numbers, and keep the database's name.
+        if tag == "ID" and len(tags.get(tag, "")) < 7:
             continue
         if re.fullmatch(_PMID, tags.get(tag, "")):
             return tags[tag]

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from linkagekit._support import import_extra
 from linkagekit.errors import FileFormatError
 from linkagekit.screening._citations.citation import Citation, real_title
-from linkagekit.screening._citations.tagged import every, first, numbered_lines
+from linkagekit.screening._citations.tagged import every, first, numbered_lines, refuse_other_format
 
 # PubMed starts each record with its PMID, and PubMed Central with its own accession.
 MEDLINE_START = re.compile(r"^\ufeff?(PMID- *\d|PMC - *PMC\d)", re.M)
@@ -20,6 +20,8 @@ def _unwrapped(text: str, name: str) -> list[str]:
     lines: list[list[str]] = []
     opening, titled = "", False
     for number, line in numbered_lines(text, "PMID-", r"(?<=\S)(?=PMID- \d+\s*$)"):
+        if not line.startswith(" "):
+            refuse_other_format(line, number, name, "MEDLINE")
         if not opening and not MEDLINE_START.match(line) and not line.startswith("TI  -"):
             continue  # notes on the export
         if not _LINE.match(line):

@@ -2,6 +2,7 @@
 
 import codecs
 import re
+from collections.abc import Iterable
 
 import pandas as pd
 
@@ -15,7 +16,7 @@ from linkagekit._values.texts import as_text
 from linkagekit.errors import DataWarning, FileFormatError
 from linkagekit.records import read_table
 from linkagekit.screening._citations.bibtex import BIBTEX_START, parse_bibtex
-from linkagekit.screening._citations.citation import citation_frame
+from linkagekit.screening._citations.citation import Citation, citation_frame
 from linkagekit.screening._citations.decisions import (
     DECISION,
     FORMAT_COLUMN,
@@ -27,7 +28,12 @@ from linkagekit.screening._citations.endnote import ENDNOTE_ROOTS, parse_endnote
 from linkagekit.screening._citations.medline import MEDLINE_START, parse_medline
 from linkagekit.screening._citations.pubmed_xml import PUBMED_ROOTS, parse_pubmed
 from linkagekit.screening._citations.ris import RIS_START, WITH_DECISIONS, parse_ris
-from linkagekit.screening._citations.tables import columns_named, from_table, has_text
+from linkagekit.screening._citations.tables import (
+    columns_named,
+    from_table,
+    has_text,
+    with_own_columns,
+)
 from linkagekit.screening._citations.web_of_science import (
     WEB_OF_SCIENCE_START,
     parse_web_of_science,
@@ -66,7 +72,8 @@ def read_citations(
         A numbered row for each citation, with the text columns ``title``, ``abstract``,
         ``authors``, ``journal``, ``year``, ``volume``, ``issue``, ``pages``, ``doi``, ``pmid``,
         ``keywords``, ``urls`` and ``reference_type``; what is absent is ``""``. A table's other
-        columns follow. Decisions from :func:`write_citations` are in a boolean ``decision``.
+        columns follow, and its own columns of the last three names stay as they are. Decisions
+        from :func:`write_citations` are in a boolean ``decision``.
 
     Raises
     ------
@@ -108,7 +115,7 @@ def read_citations(
             f"{name} has citations with an abstract but no title: {untitled:,} of "
             f"{len(papers):,}. Export the titles too, or in a table name their column 'title'.",
         )
-    return from_keywords(papers, name, expected=False)
+    return papers
 
 
 def _from_text(text: str, name: str, marked: bool) -> pd.DataFrame:
@@ -117,14 +124,14 @@ def _from_text(text: str, name: str, marked: bool) -> pd.DataFrame:
     if not head:
         return citation_frame([])
     if WEB_OF_SCIENCE_START.match(head):
-        return citation_frame(parse_web_of_science(text, name))
+        return _from_records(parse_web_of_science(text, name), name)
     if re.match(r"<[^\d]", head):
         return _from_xml(text.lstrip(), name)
     found = _tagged_format(head)
     if found is MEDLINE_START:
-        return citation_frame(parse_medline(text, name))
+        return _from_records(parse_medline(text, name), name)
     if found is BIBTEX_START:
-        return citation_frame(parse_bibtex(text, name))
+        return _from_records(parse_bibtex(text, name), name)
     mark = head.partition("\n")[0]
     ours = mark.startswith("Provider:") and is_ours(mark, name)
     if found is RIS_START or ours:
@@ -145,6 +152,10 @@ def _from_text(text: str, name: str, marked: bool) -> pd.DataFrame:
     return _from_table(table, name)
 
 
+def _from_records(citations: Iterable[Citation], name: str) -> pd.DataFrame:
+    return from_keywords(citation_frame(citations), name, expected=False)
+
+
 def _tagged_format(head: str) -> re.Pattern[str] | None:
     """Give the pattern that matches first, as a record or a table's cell may quote another."""
     if has_text(re.split(r"[,;\t]", head.partition("\n")[0])):
@@ -157,9 +168,11 @@ def _from_xml(text: str, name: str) -> pd.DataFrame:
     events = xml_events(text, name)
     root = next(events)[1].tag
     if root in PUBMED_ROOTS:
-        return citation_frame(parse_pubmed(events), markup=False)
+        return from_keywords(
+            citation_frame(parse_pubmed(events), markup=False), name, expected=False
+        )
     if root in ENDNOTE_ROOTS:
-        return citation_frame(parse_endnote(events))
+        return _from_records(parse_endnote(events), name)
     raise FileFormatError(
         f"{name} is not a citation file: it is XML or HTML that starts with <{root}>, where "
         f"PubMed's has <PubmedArticleSet> and EndNote's <xml>. {_FORMATS}"
@@ -176,5 +189,10 @@ def _from_table(table: pd.DataFrame, name: str) -> pd.DataFrame:
         if is_ours(" ".join(set(map(as_text, table[mark]))), name):
             headers = dict.fromkeys(columns_named(table, DECISION)[:1], DECISION)
             own = table.drop(columns=mark).rename(columns=headers)
-            return from_words(from_table(own, markup=False), name)
-    return from_table(table)
+            papers = with_own_columns(from_table(own, markup=False), own, text=True)
+            return from_keywords(from_words(papers, name), name, expected=False)
+    papers = from_table(table)
+    decided = from_keywords(papers, name, expected=False)
+    # Keywords that held decisions have been through a reference manager, and now lack them.
+    own = table if decided is papers else table.drop(columns="keywords", errors="ignore")
+    return with_own_columns(decided, own, text=False)

@@ -8,7 +8,7 @@ from linkagekit._support import import_extra
 from linkagekit.errors import FileFormatError
 from linkagekit.screening._citations.citation import Citation, page_range, real_title
 from linkagekit.screening._citations.identifiers import clean_doi, doi_in_links, pmid_in_tags
-from linkagekit.screening._citations.tagged import every, first, numbered_lines
+from linkagekit.screening._citations.tagged import every, first, numbered_lines, refuse_other_format
 
 WITH_DECISIONS = ", with decisions"
 # Publishers and word processors vary the spaces and the dash.
@@ -49,6 +49,8 @@ def _ris_records(text: str, name: str) -> list[str]:
     record: list[str] = []
     opened = typed = stray = 0
     for number, tag, line in _ris_lines(text):
+        if not typed or tag == "ER":
+            refuse_other_format(line, number, name, "RIS")
         if tag == "TY":
             if typed:
                 break

@@ -55,6 +55,12 @@ _COPIED = {
 }
 # These may be the database and the day of the search, so they are a last resort, beside a volume.
 _VAGUE = ("source", "date")
+_DATABASE = re.compile(
+    r"\b(embase|medline|pubmed|ovid|ebsco(host)?|proquest|scopus|web of (science|knowledge)|wos"
+    r"|cinahl|psyc?h?info|cochrane (library|central)|google scholar|ieee xplore|acm digital library"
+    r"|openalex|lilacs|cnki)\b|^(cochrane|central|eric|dimensions)$",
+    re.I,
+)
 _JOINED = ("keywords", "urls")
 
 
@@ -85,11 +91,20 @@ def _texts(table: pd.DataFrame, column: Any) -> list[str]:
     return texts
 
 
+def _is_export(table: pd.DataFrame) -> bool:
+    """Tell a database's own table from a log of searches, whose sources are databases."""
+    sources = {
+        text for c in columns_named(table, "source") if c != "source" for text in _texts(table, c)
+    }
+    return bool(_under(table, "volume", _RENAMED)) and not any(map(_DATABASE.search, sources))
+
+
 def _field(table: pd.DataFrame, field: str) -> list[str]:
     """Take each row's value from the best column that has one."""
     columns = _under(table, field, _RENAMED) + _under(table, field, _COPIED)
-    exported = _under(table, "volume", _RENAMED)
-    columns = [c for c in columns if _letters(c) not in _VAGUE or (exported and c == columns[0])]
+    columns = [
+        c for c in columns if _letters(c) not in _VAGUE or (c == columns[0] and _is_export(table))
+    ]
     columns = [c for c in columns if c != "source"]  # where callers name the database
     if field in _JOINED and field in table:
         columns = [field]
@@ -116,6 +131,14 @@ def from_table(table: pd.DataFrame, *, markup: bool = True) -> pd.DataFrame:
     used = {column for field in _RENAMED for column in _under(table, field, _RENAMED)[:1]}
     others = [column for column in table.columns if column not in used and column not in papers]
     return pd.concat([papers, table[others]], axis=1) if others else papers
+
+
+def with_own_columns(papers: pd.DataFrame, table: pd.DataFrame, *, text: bool) -> pd.DataFrame:
+    """Put back the columns of ``table`` that only share a name with ours, whole or as text."""
+    own = [field for field in Citation._fields if field not in _RENAMED and field in table]
+    if text:
+        return papers.assign(**{c: pd.Series(_texts(table, c), papers.index, object) for c in own})
+    return papers.assign(**{c: table[c] for c in own})
 
 
 def as_citations(papers: Any, *, markup: bool) -> pd.DataFrame:

@@ -1,14 +1,18 @@
 """The few words in which the titles of two different papers may differ."""
 
 import re
+from difflib import SequenceMatcher
+from enum import IntEnum
 
-from linkagekit._strings.text import words
+from linkagekit._strings.text import word_set, words
 
 # What databases append to a title. A note that an erratum exists is on the paper itself.
 _NOTES = re.compile(
     r"[\[(]\s*(?:(?:published )?errat\w+ (?:appears?|in)\b|retracted (?:article|in)\b"
     r"|retraction in\b|see comments?|\d+ refs|review\s*\]).*"
-    r"|^\W*(?:retracted|withdrawn)(?: article)?:",
+    r"|^\W*(?:retracted|withdrawn)(?: article)?:"
+    r"|\[(?:article in \w+|chinese|czech|danish|dutch|french|german|hungarian|italian|japanese"
+    r"|korean|norwegian|polish|portuguese|romanian|russian|spanish|swedish|turkish)\]\W*$",
     re.I,
 )
 _NOTICES = {
@@ -40,11 +44,32 @@ _NUMERALS = {
 _PART = re.compile(
     r"\b(?:part|pt|teil|partie|parte|deel) ?(\d+|[a-h]|" + "|".join(_NUMERALS) + r")\b"
 )
+# Not "a", which may name a vitamin. `notice` compares what kind of notice a title is.
+_IDLE = word_set("the and erratum corrigendum")
+_LINKING = word_set("a an of for in on to with")
+# British spellings and plurals. No likeness of letters will do: "abduction" is not "adduction".
+_SPELLINGS = {
+    re.compile(r"[ao]e(?=\w\w)"): "e",
+    re.compile(r"(?<=\w\w)our"): "or",
+    re.compile(r"(?<=\w\w[iy])z"): "s",
+    re.compile(r"(?<=\w\w)ll(?=ed|ing)"): "l",
+    re.compile(r"(?<=[a-z]{3})s\b"): "",
+    re.compile(r"(?<=\w[bt])re\b"): "er",
+}
+
+
+class Wording(IntEnum):
+    """How far two titles differ."""
+
+    SAME = 0
+    LONGER = 1  # one goes on where the other ends, as with a subtitle
+    CHANGED = 2
+    UNRELATED = 3  # most of the shorter one's words are not in the other
 
 
 def plain_title(title: str) -> str:
     """Fold a title, less the notes that databases add to it."""
-    return words(_NOTES.sub("", title))
+    return words(_NOTES.sub("", title).replace("+", " plus "))  # HER2+ is not HER2-
 
 
 def notice(title: str, abstract: str) -> str:
@@ -70,7 +95,30 @@ def part(plain: str) -> str:
     return _NUMERALS.get(found[1], found[1]) if found else ""
 
 
-def numbers(plain: str) -> frozenset[str]:
-    """Collect a title's numbers, whether in digits, Roman numerals or words."""
+def numbers(plain: str) -> tuple[str, ...]:
+    """List a title's numbers, whether in digits, Roman numerals or words."""
     spelled = (_NUMERALS[word] for word in plain.split() if word in _NUMERALS)
-    return frozenset([*spelled, *re.findall(r"[1-9]\d*", plain)])
+    return (*spelled, *re.findall(r"[1-9]\d*", plain))
+
+
+def _terms(plain: str) -> list[str]:
+    start = _LEADING.match(plain)
+    rest = re.sub(r"^an? ", "", plain[start.end() :] if start else plain)
+    text = " ".join(_NUMERALS.get(word, word) for word in rest.split() if word not in _IDLE)
+    for spelling, usual in _SPELLINGS.items():
+        text = spelling.sub(usual, text)
+    return text.split()
+
+
+def wording(plain: str, other: str) -> Wording:
+    """Compare two titles word by word, in order. A missing title differs from none."""
+    if not (plain and other) or plain.replace(" ", "") == other.replace(" ", ""):
+        return Wording.SAME
+    a, b = sorted([_terms(plain), _terms(other)])  # difflib's result may depend on the order
+    found = Wording.SAME
+    for _, i, i_end, j, j_end in SequenceMatcher(None, a, b, autojunk=False).get_opcodes():
+        if "".join(a[i:i_end]) != "".join(b[j:j_end]):  # "non linear" is "nonlinear"
+            found = max(found, Wording.LONGER if i == len(a) or j == len(b) else Wording.CHANGED)
+    fewer, more = sorted([set(a) - _LINKING, set(b) - _LINKING], key=len)
+    unrelated = found is Wording.CHANGED and 2 * len(fewer & more) < len(fewer)
+    return Wording.UNRELATED if unrelated else found

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from linkagekit._support import import_extra
 from linkagekit.errors import FileFormatError
 from linkagekit.screening._citations.citation import Citation, page_range, real_title
-from linkagekit.screening._citations.tagged import first, numbered_lines
+from linkagekit.screening._citations.tagged import first, numbered_lines, refuse_other_format
 
 WEB_OF_SCIENCE_START = re.compile(r"\s*(FN [^\r\n]*\s+VR \d|PT [A-Z] *[\r\n])")
 _TAGGED = re.compile(r"[A-Z][A-Z\d]( |$)")
@@ -18,6 +18,8 @@ def _records(text: str, name: str) -> list[str]:
     lines, opened = [], 0
     for number, line in numbered_lines(text, "PT ", r"(?<=^E[RF])[\s\ufeff]*(?=PT )"):
         tag = line[:2] if _TAGGED.match(line) else ""
+        if not opened or line.startswith("ER"):
+            refuse_other_format(line, number, name, "Web of Science text")
         if tag == "PT" and opened:
             break
         if opened or tag == "PT":

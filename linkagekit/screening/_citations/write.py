@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from linkagekit._columns.frames import as_records
 from linkagekit._files.limits import file_name
 from linkagekit._storage import PathLike, writing
 from linkagekit.errors import InputError
@@ -21,7 +22,7 @@ from linkagekit.screening._citations.decisions import (
     not_decisions,
 )
 from linkagekit.screening._citations.ris import WITH_DECISIONS
-from linkagekit.screening._citations.tables import as_citations
+from linkagekit.screening._citations.tables import TABLE, as_citations, with_own_columns
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 
@@ -64,6 +65,7 @@ def write_citations(papers: Any, path: PathLike, *, decisions: pd.Series | None 
     decided = None if decisions is None else as_decisions(decisions, table.index)
     if ending == ".ris":
         return _write_ris(table, path, decided)
+    table = with_own_columns(table, as_records(papers, TABLE), text=True)
     if decided is not None:
         if DECISION in table:
             raise InputError(
