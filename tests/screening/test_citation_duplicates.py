@@ -45,6 +45,7 @@ ONE = [
     ({}, {"title": f"{T}.[Erratum appears in Stroke. 2021;52:9]"}),
     ({}, {"title": f"RETRACTED: {T}"}),
     ({"title": f"{T}. Part II"}, {"title": f"{T}, part 2"}),
+    ({"volume": "51", "issue": "1"}, {"volume": "51", "issue": "1", "year": "2019"}),
     ({"title": f"Erratum: {T}"}, {"title": f"Correction to: {T}"}),
     (PLACE | {"title": "Stroke"}, PLACE | {"title": "STROKE"}),
     ({"title": "阿司匹林与卒中后出血风险"}, {"title": "阿司匹林与卒中后出血风险。"}),

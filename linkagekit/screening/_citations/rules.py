@@ -37,9 +37,10 @@ def _other_numbers(a: Facts, b: Facts) -> bool:
 
 
 def _elsewhere(a: Facts, b: Facts) -> bool:
-    return any(
-        map(_differ, (a.year, a.volume, a.issue, a.page), (b.year, b.volume, b.issue, b.page))
-    )
+    if any(map(_differ, (a.volume, a.issue, a.page), (b.volume, b.issue, b.page))):
+        return True
+    # An issue appears once, so a second year for it is that of the online version.
+    return _differ(a.year, b.year) and not (_equal(a.volume, b.volume) and _equal(a.issue, b.issue))
 
 
 def _years_apart(a: Facts, b: Facts) -> bool:
