@@ -12,6 +12,7 @@ import argparse
 import io
 import sys
 import tempfile
+import warnings
 from pathlib import Path
 
 import numpy as np
@@ -21,49 +22,57 @@ import linkagekit as lk
 from linkagekit import screening
 
 
-def read(paths, label=None):
-    return [screening.read_citations(path).assign(source=path.name, label=label) for path in paths]
+def read(paths):
+    return [screening.read_citations(path).assign(source=path.name) for path in paths]
 
 
-def gather(tables):
-    """Return each paper's fullest record, and the decisions made on any of its copies."""
-    records = pd.concat(tables, ignore_index=True)
-    labels, clusters = records.pop("label").astype("boolean"), screening.dedupe_citations(records)
-    decisions = labels.groupby(clusters).transform("max")  # included wins a disagreement
-    # A screened copy of an exported record is no result of the search.
-    found = labels.isna() | ~clusters.isin(clusters[labels.isna()])
-    counts = screening.prisma_counts(
-        records[found], clusters=clusters[found], decisions=decisions[found]
+def merge(exports, included, excluded):
+    return screening.merge_citations(
+        read(exports), included=read(included), excluded=read(excluded)
     )
-    print(counts.to_string())
-    fullest = records["abstract"].str.len().groupby(clusters).idxmax()
-    papers = records.assign(copies=clusters.map(clusters.value_counts())).loc[fullest]
-    return papers, decisions[papers.index].dropna()
 
 
-def start(papers, labels, topic):
-    screener = screening.ActiveScreener(papers, topic=topic)
+def given(options, *names):
+    return {name: value for name in names if (value := getattr(options, name)) is not None}
+
+
+def start(papers, labels, options):
+    settings = {"batch_size": 25} | given(options, "topic", "recall", "confidence", "batch_size")
+    screener = screening.ActiveScreener(papers, **settings)
     screener.teach(labels)
     return screener
 
 
-def reading_list(papers, labels, options):
-    if len(labels) == len(papers):
-        raise SystemExit("Every paper is screened already. Give the export files too.")
-    if options.random_sample:
-        ranked = screening.cut_off(papers, random_sample=labels, recall=options.recall)
+def mark(papers, labels, options):
+    targets = {"recall": 0.95, "confidence": 0.95} | given(options, "recall", "confidence")
+    with warnings.catch_warnings(record=True, action="always") as reasons:
+        ranked = screening.cut_off(papers, random_sample=labels, **targets)
+    for reason in reasons:
+        print(reason.message)
+    count, recall = ranked["read"].sum(), targets["recall"]
+    if ranked["read"].all():
+        print("Every paper is marked to be read. To stop sooner, screen on with --rounds.")
+    elif options.random_sample:
         print(
-            f"If the screened papers are a random sample, reading the first "
-            f"{ranked['read'].sum():,} brings recall to {options.recall} at 95% confidence."
+            f"If the screened papers are a whole random sample, reading the first {count:,} "
+            f"brings recall to {recall} at {100 * targets['confidence']:g}% confidence."
         )
     else:
-        ranked = start(papers, labels, options.topic).ranking.to_frame()
-        if options.recall is not None:
-            ranked["read"] = True
-            print(
-                "These decisions support no cut-off, so every paper is marked to be read. Screen "
-                "on with --rounds; or, if they were drawn at random, add --random-sample."
-            )
+        print(
+            f"The first {count:,} are marked to be read. That cut is only as good as the screened "
+            "papers are a random sample. If you drew them at random, add --random-sample."
+        )
+    return ranked
+
+
+def reading_list(papers, labels, options):
+    print(screening.prisma_counts(papers, decisions=labels).to_string())
+    if options.random_sample or given(options, "recall", "confidence"):
+        ranked = mark(papers, labels, options)
+    else:
+        ranked = start(papers, labels, options).ranking.to_frame()
+    if ranked.empty:
+        raise SystemExit("Every paper is screened already. Give the export files too.")
     rows = papers.loc[ranked.index].assign(**ranked).reset_index(drop=True)
     print(rows[["score", "year", "title"]].head(10).to_string(index=False, max_colwidth=70))
     if options.output:
@@ -79,16 +88,29 @@ def write(rows, path):
     print(f"Wrote {path}")
 
 
+def resume(options):
+    screener = screening.ActiveScreener.load(options.rounds / "state.lk")
+    for name, value in given(options, "recall", "confidence").items():
+        if value != (chosen := getattr(screener.stopping(), name)):
+            raise SystemExit(
+                f"{options.rounds} began with --{name} {chosen}, and the stopping rule holds only "
+                f"for targets that were chosen beforehand. Leave out --{name}."
+            )
+    if options.batch_size is not None:
+        screener.batch_size = options.batch_size
+    screener.read_sheets(options.rounds)
+    return screener
+
+
 def next_round(screener, options):
     folder = options.rounds
     folder.mkdir(parents=True, exist_ok=True)
-    if sheets := sorted([*folder.glob("batch-*.csv"), *folder.glob("batch-*.xlsx")]):
-        screener.read_sheets(sheets)
-    print(stopping := screener.stopping(recall=options.recall))
+    print(screening.prisma_counts(screener.papers, decisions=screener.labels).to_string())
+    print(stopping := screener.stopping())
     if not stopping:
-        sheet = folder / f"batch-{stopping.read:05}.csv"
-        screener.write_sheet(sheet, options.batch_size)
-        print(f"Fill in the column 'decision' of {sheet}, and run again with --rounds {folder}")
+        sheet = screener.write_sheet(folder)
+        again = f"--rounds {folder}" + (f" --output {options.output}" if options.output else "")
+        print(f"Fill in the column 'decision' of {sheet}, and run again with {again}")
     screener.save(folder / "state.lk")
     output = options.output or folder / "decisions.ris"
     screening.write_citations(screener.papers, output, decisions=screener.labels)
@@ -129,7 +151,7 @@ def stand_in(folder):
     for name, table in files.items():
         table.to_csv(folder / name, index=False)
     first, second, included, excluded = (folder / name for name in files)
-    return read([first, second]) + read([included], True) + read([excluded], False)
+    return merge([first, second], [included], [excluded])
 
 
 def main():
@@ -139,45 +161,41 @@ def main():
     parser.add_argument("--included", **files, help="papers that you found relevant")
     parser.add_argument("--excluded", **files, help="papers that you found irrelevant")
     parser.add_argument("--topic", help="words that describe what is relevant")
-    parser.add_argument("--recall", type=float, help="the target of the two below; default: 0.95")
+    parser.add_argument("--recall", type=float, help="the target of a cut-off or of the rounds")
+    parser.add_argument("--confidence", type=float, help="in that target; both default to 0.95")
     way = parser.add_mutually_exclusive_group()
     way.add_argument("--rounds", type=Path, help="screen in rounds, which this folder keeps")
     way.add_argument(
         "--random-sample",
         action="store_true",
-        help="the screened papers were drawn at random from the exports, so mark a cut-off",
+        help="the screened papers were drawn at random from the exports, and all were decided",
     )
-    parser.add_argument("--batch-size", type=int, default=25, help="the papers in a round")
+    parser.add_argument("--batch-size", type=int, help="the papers in a round; default: 25")
     parser.add_argument("--output", type=Path, help="default: reading_list.csv; or .xlsx or .ris")
     options = parser.parse_args()
-    if options.recall is None and (options.rounds or options.random_sample):
-        options.recall = 0.95
-    given = options.exports or options.included or options.excluded
-    if options.rounds and (state := options.rounds / "state.lk").exists():
-        if given or options.topic:
+    files = options.exports, options.included, options.excluded
+    if options.rounds and (options.rounds / "state.lk").exists():
+        if any(files) or options.topic:
             parser.error(f"{options.rounds} has begun: leave out the files and topic to resume it")
-        return next_round(screening.ActiveScreener.load(state), options)
-    if options.rounds and not given:
-        parser.error(f"there is no review in {options.rounds}: give the export files to begin one")
+        return next_round(resume(options), options)
 
-    if given:
-        if not (options.included or options.topic or options.rounds):
-            parser.error("give --included, --topic or --rounds")
-        if options.random_sample and not (options.included and options.excluded):
-            parser.error("--random-sample needs --included and --excluded")
-        tables = read(options.exports) + read(options.included, True)
-        tables += read(options.excluded, False)
+    if any(files):
+        papers = merge(*files)
+    elif options.rounds:
+        parser.error(f"there is no review in {options.rounds}: give the export files to begin one")
     else:
         print("No files were given, so these papers are generated.")
         with tempfile.TemporaryDirectory() as folder:
-            tables = stand_in(Path(folder))
+            papers = stand_in(Path(folder))
         options.random_sample = True
         options.recall = 0.9 if options.recall is None else options.recall
 
-    papers, labels = gather(tables)
+    labels = papers.pop("decision").dropna()
     if options.rounds:
-        return next_round(start(papers, labels, options.topic), options)
-    options.output = options.output or (Path("reading_list.csv") if given else None)
+        return next_round(start(papers, labels, options), options)
+    if not (options.topic or labels.eq("include").any()):
+        parser.error("give --included, --topic or --rounds")
+    options.output = options.output or (Path("reading_list.csv") if any(files) else None)
     return reading_list(papers, labels, options)
 
 

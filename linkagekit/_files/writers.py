@@ -108,13 +108,17 @@ class Worksheet:
         self.add_style("heading", bold=True, colour="DDE3EA")
         self.add_style("value")
 
-    def add_style(self, name: str, *, bold: bool = False, colour: str | None = None) -> None:
+    def add_style(
+        self, name: str, *, bold: bool = False, colour: str | None = None, wrap: bool = False
+    ) -> None:
         """Name a style for text, whose format keeps a cell text when it is edited."""
         styles = self.openpyxl.styles
         font = styles.Font(name="Calibri", size=11, bold=bold)
         style = styles.NamedStyle(name, font=font, number_format="@")
         if colour:
             style.fill = styles.PatternFill("solid", fgColor=colour)
+        if wrap:
+            style.alignment = styles.Alignment(wrap_text=True, vertical="top")
         self.book.add_named_style(style)
 
     def fit_columns(self, rows: Sequence[Sequence[object]]) -> None:

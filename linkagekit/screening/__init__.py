@@ -8,6 +8,7 @@ from linkagekit.screening._citations.read import read_citations
 from linkagekit.screening._citations.write import write_citations
 from linkagekit.screening._cut_off import cut_off
 from linkagekit.screening._inspect import top_terms, write_arff
+from linkagekit.screening._merge import merge_citations
 from linkagekit.screening._ranking import recall_curve, work_saved
 from linkagekit.screening._results import Validation
 from linkagekit.screening._screener import Screener
@@ -29,6 +30,7 @@ __all__ = [
     "cut_off",
     "dedupe_citations",
     "fetch_pubmed",
+    "merge_citations",
     "prisma_counts",
     "read_citations",
     "recall_curve",

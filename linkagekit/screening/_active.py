@@ -1,6 +1,7 @@
 """Screening in rounds, with a model that learns from each."""
 
 from collections.abc import Iterable
+from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
@@ -8,12 +9,11 @@ import pandas as pd
 
 from linkagekit._columns.frames import check_ids
 from linkagekit._files.delimited import check_character
-from linkagekit._files.limits import file_name
 from linkagekit._storage import PathLike
-from linkagekit._support import Bools, Floats, Ints, check_count, warn
-from linkagekit.errors import DataWarning, InputError
-from linkagekit.screening import _sheets
-from linkagekit.screening._answers import decided_rows
+from linkagekit._support import Bools, Floats, Ints, check_count
+from linkagekit.errors import InputError
+from linkagekit.screening import _rounds, _sheets
+from linkagekit.screening._answers import EXCLUDE, INCLUDE, answers_by_row
 from linkagekit.screening._papers import as_papers
 from linkagekit.screening._ranker import Ranker, count_terms
 from linkagekit.screening._state import UNDECIDED, State
@@ -34,6 +34,11 @@ class ActiveScreener:
     topic
         Words that describe what is relevant, or the abstract of a paper from elsewhere. They
         count as one relevant paper.
+    recall, confidence
+        The targets of :meth:`stopping`. They are saved and can't be changed, as the rule assumes
+        that they were chosen before the reading.
+    batch_size
+        The papers in a round.
     seed
         The order of papers with equal scores.
 
@@ -48,7 +53,18 @@ class ActiveScreener:
     False
     """
 
-    def __init__(self, papers: Any, *, topic: str | None = None, seed: int = 0) -> None:
+    def __init__(
+        self,
+        papers: Any,
+        *,
+        topic: str | None = None,
+        recall: float = 0.95,
+        confidence: float = 0.95,
+        batch_size: int = 10,
+        seed: int = 0,
+    ) -> None:
+        recall, confidence = check_targets(recall, confidence)
+        size = check_count(batch_size, "batch_size")
         papers = as_papers(papers).copy()
         check_ids(papers.index, "table of papers")
         if not len(papers):
@@ -56,7 +72,9 @@ class ActiveScreener:
         if not isinstance(topic, str | None):
             raise InputError(f"topic must be text, such as 'pain after surgery'; got {topic!r}.")
         ties = np.random.default_rng(check_count(seed, "seed", 0)).permutation(len(papers))
-        self._begin(State.new(papers, topic, *count_terms(papers, topic), ties))
+        plan = {"recall": recall, "confidence": confidence, "batch_size": size}
+        counts, in_title = count_terms(papers, topic)
+        self._begin(State.new(papers, topic, counts, in_title, ties, **plan))
 
     def _begin(self, state: State) -> None:
         self._state, self._ranker = state, Ranker(state.counts, state.in_title)
@@ -65,6 +83,15 @@ class ActiveScreener:
     def papers(self) -> pd.DataFrame:
         """A copy of the table of papers."""
         return self._state.papers.copy()
+
+    @property
+    def batch_size(self) -> int:
+        """The papers in a round. It is saved, and may be changed at any time."""
+        return self._state.batch_size
+
+    @batch_size.setter
+    def batch_size(self, size: int) -> None:
+        self._state.batch_size = check_count(size, "batch_size")
 
     @property
     def labels(self) -> pd.Series:
@@ -92,14 +119,15 @@ class ActiveScreener:
         rows = self._state.ties[among[self._state.ties]]
         return rows[np.argsort(-self._scores()[rows], kind="stable")]
 
-    def _next(self, size: int) -> Ints:
-        size, waiting = check_count(size, "size"), self._state.waiting()
+    def _next(self, size: int | None) -> Ints:
+        size = self.batch_size if size is None else check_count(size, "size")
+        waiting = self._state.waiting()
         if len(waiting) >= size or not (fresh := self._state.unseen()).any():
             return waiting[:size]
         return np.append(waiting, self._ranked(fresh)[: size - len(waiting)])
 
-    def ask(self, size: int = 10) -> pd.Index:
-        """Return the ids of the next papers to read; none once all are decided.
+    def ask(self, size: int | None = None) -> pd.Index:
+        """Return the ids of the next papers to read, a batch by default; none once all are decided.
 
         Papers that were asked for before and still have no decision come first.
         """
@@ -110,20 +138,21 @@ class ActiveScreener:
     def teach(self, labels: Any) -> None:
         """Take decisions, as a Series or dict on ids.
 
-        A decision is a boolean, 1 or 0, or a word such as ``"include"`` or ``"no"``. A missing or
-        ``"unsure"`` one is skipped, and a new one replaces an old one. Papers that were not asked
-        for train the model and count as found, but are no evidence for stopping.
+        A decision is a boolean, 1 or 0, or a word such as ``"include"`` or ``"no"``. A new one
+        replaces an old one, ``"unsure"`` withdraws it, and a missing one is skipped. Papers that
+        were not asked for train the model and count as found, but are no evidence for stopping.
         """
-        self._state.decide(*decided_rows(labels, self._state.papers.index))
+        self._state.decide(answers_by_row(labels, self._state.papers.index))
 
-    def stopping(self, *, recall: float = 0.95, confidence: float = 0.95) -> Stopping:
-        """Test whether a share ``recall`` of all the relevant papers has been found.
+    def stopping(self) -> Stopping:
+        """Test whether the share ``recall`` of all the relevant papers has been found.
 
-        Choose the targets before you start, and test as often as you like. The test assumes that
-        the decisions are right, and that each paper that was asked for was at least as likely to
-        be relevant as one drawn at random from those then unread.
+        Test as often as you like. The test assumes that the decisions are right, and that each
+        paper that was asked for was at least as likely to be relevant as one drawn at random from
+        those then unread.
         """
-        state, targets = self._state, check_targets(recall, confidence)
+        state = self._state
+        targets = state.recall, state.confidence
         undecided = state.decisions[state.order] == UNDECIDED
         # A reader who skips the hard papers has chosen the rest.
         drawn = state.asked & (undecided.cumsum() == 0)
@@ -131,15 +160,17 @@ class ActiveScreener:
         waiting = int(undecided.sum())
         return stopping_rule(relevant, drawn[~undecided], len(state.papers), *targets, waiting)
 
-    def write_sheet(self, path: PathLike, size: int = 10) -> pd.Index:
-        """Ask for papers, write them to a ``.csv`` or ``.xlsx`` sheet, and return their ids.
+    def write_sheet(self, path: PathLike, size: int | None = None) -> Path:
+        """Ask for papers, write them to a ``.csv`` or ``.xlsx`` sheet, and return its path.
 
-        Call :meth:`save` afterwards, so that they count as asked for when the sheet comes back. A
-        sheet that holds decisions is never overwritten.
+        If ``path`` is a folder, the sheet is the next of ``batch-001.csv``, ``batch-002.csv``, ...
+        in it. Call :meth:`save` afterwards, so that the papers count as asked for when the sheet
+        comes back. A sheet that holds answers or notes is never overwritten.
         """
-        _sheets.check_destination(path)
+        path = _rounds.destination(path)
         _sheets.write_sheet(self._state.papers, self._next(size), path)
-        return self.ask(size)
+        self.ask(size)
+        return path
 
     def read_sheets(
         self,
@@ -152,40 +183,23 @@ class ActiveScreener:
     ) -> pd.Series:
         """Teach the decisions of one sheet or several, and return them. An error teaches nothing.
 
-        A sheet may be partly filled, sorted, cut down or saved in another format, as long as it
-        keeps its columns ``decision`` and ``paper``. Where the sheets disagree the paper is
-        included, with a warning. The options are those of :func:`~linkagekit.records.read_table`.
+        A folder stands for its sheets whose names start with ``batch-``. A sheet may be partly
+        filled, sorted, cut down or saved in another format, as long as it keeps its columns
+        ``decision`` and ``paper``. Where the sheets disagree the paper is included, with a warning.
+        ``unsure`` withdraws an earlier decision, unless another of these sheets decides the paper.
+        The options are those of :func:`~linkagekit.records.read_table`.
         """
         check_character(separator, "separator")
         if header_row is not None:
             check_count(header_row, "header_row")
-        several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
-        files: list[Any] = list(paths) if several else [paths]  # type: ignore[arg-type]
-        if not files:
-            raise InputError("There are no sheets to read. Check the paths.")
         options = {"encoding": encoding, "separator": separator, "header_row": header_row}
-        state = self._state
-        votes: dict[int, set[bool]] = {}
-        for path in files:
-            answers = list(_sheets.read_sheet(path, state.papers, sheet=sheet, **options))
-            if not answers:
-                warn(DataWarning, f"{file_name(path)} holds no decisions. Was it saved?")
-            for row, included in answers:
-                votes.setdefault(row, set()).add(included)
-        rows = np.array(list(votes), dtype=np.intp)
-        relevant = np.array([True in given for given in votes.values()], dtype=bool)
-        disputed = np.array([len(given) > 1 for given in votes.values()], dtype=bool)
-        self._warn(rows[disputed], "were both included and excluded, and count as included")
-        self._warn(rows[state.decisions[rows] == ~relevant], "had the opposite decision until now")
-        state.decide(rows, relevant)
-        return self._series(relevant, rows, "relevant")
-
-    def _warn(self, rows: Ints, problem: str) -> None:
-        if ids := self._state.papers.index[rows].tolist():
-            warn(DataWarning, f"{len(ids):,} of the papers {problem}: {ids[:10]}.")
+        answers = _rounds.gather(paths, self._state, sheet=sheet, **options)
+        self._state.decide(answers)
+        rows = np.array([row for row in answers if answers[row] in (INCLUDE, EXCLUDE)], np.intp)
+        return self._series(self._state.decisions[rows] == 1, rows, "relevant")
 
     def save(self, path: PathLike) -> None:
-        """Write the papers, their counted terms and the rounds so far to one versioned file."""
+        """Write the papers, their terms, the targets and the rounds to one versioned file."""
         self._scores()
         self._state.save(path)
 

@@ -1,36 +1,44 @@
 """Screening decisions, as people write them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from linkagekit._strings.text import fold
-from linkagekit._support import Bools, Ints
+from linkagekit._support import Ints
 from linkagekit._values.texts import as_text
 from linkagekit.errors import InputError
 
-_INCLUDE = "include included in i yes y relevant true 1 1.0 1,0"
-_EXCLUDE = "exclude excluded ex out e no n irrelevant notrelevant false 0 0.0 0,0"
-_UNDECIDED = "unsure notsure u maybe ? - na n/a #n/a nan null"
-_MEANINGS: dict[str, bool | None] = {
-    **dict.fromkeys(_INCLUDE.split(), True),
-    **dict.fromkeys(_EXCLUDE.split(), False),
-    **dict.fromkeys(["", *_UNDECIDED.split()]),
+INCLUDE, EXCLUDE, UNSURE, BLANK = "include", "exclude", "unsure", ""
+# Of several answers on one paper the first of these holds, as a wrong exclusion hides a paper.
+PRECEDENCE = (INCLUDE, EXCLUDE, UNSURE, BLANK)
+_SPELLINGS = {
+    INCLUDE: "include included in i yes y relevant true 1 1.0 1,0",
+    EXCLUDE: "exclude excluded ex out e no n irrelevant notrelevant false 0 0.0 0,0",
+    UNSURE: "unsure notsure u maybe ?",
+    BLANK: " - na n/a #n/a nan null",
 }
+_MEANINGS = {word: answer for answer, words in _SPELLINGS.items() for word in words.split(" ")}
 
 
-def decision(value: object, where: str) -> bool | None:
-    """Read True for include, False for exclude, and None for no decision yet."""
-    text = as_text(value)
-    word = fold(text).lstrip("'").rstrip(".").replace(" ", "").replace("_", "")
-    if word not in _MEANINGS:
+def meaning(value: object) -> str | None:
+    """Give one of the four answers, or None if the value is none of them."""
+    word = fold(as_text(value)).lstrip("'").rstrip(".").replace(" ", "").replace("_", "")
+    return _MEANINGS.get(word)
+
+
+def decision(value: object, where: str) -> str:
+    if (answer := meaning(value)) is None:
         raise InputError(
-            f"The decision {where} is {text[:40]!r}. Write include or exclude (or yes or no, or 1 "
-            "or 0), or leave it empty."
+            f"The decision {where} is {as_text(value)[:40]!r}. Write include or exclude (or yes "
+            "or no, or 1 or 0) or unsure, or leave it empty."
         )
-    return _MEANINGS[word]
+    return answer
+
+
+def prevailing(answers: Iterable[str]) -> str:
+    return min(answers, key=PRECEDENCE.index, default=BLANK)
 
 
 def rows_of(ids: Any, papers: pd.Index) -> Ints:
@@ -44,17 +52,18 @@ def rows_of(ids: Any, papers: pd.Index) -> Ints:
     return rows
 
 
-def decided_rows(labels: Any, papers: pd.Index) -> tuple[Ints, Bools]:
-    """Return the rows of the papers that have a decision, each once, and which are relevant."""
+def answers_by_row(labels: Any, papers: pd.Index) -> dict[int, str]:
+    """Give the answer on each paper that ``labels`` names."""
     if not isinstance(labels, pd.Series | Mapping):
         raise InputError(
             f"labels must be a Series or dict on the papers' ids, not {type(labels).__name__}. "
             "Write pd.Series(decisions, index=ids)."
         )
     items = list(labels.items())
-    decided: dict[int, bool] = {}
+    answers: dict[int, str] = {}
     for row, (id, value) in zip(rows_of([id for id, _ in items], papers), items, strict=True):
-        meaning = decision(value, f"on paper {id!r}")
-        if meaning is not None and decided.setdefault(int(row), meaning) != meaning:
+        given = {decision(value, f"on paper {id!r}"), answers.get(int(row), BLANK)}
+        if given == {INCLUDE, EXCLUDE}:
             raise InputError(f"Paper {id!r} is both included and excluded. Keep one decision.")
-    return np.array(list(decided), dtype=np.intp), np.array(list(decided.values()), dtype=bool)
+        answers[int(row)] = prevailing(given)
+    return answers

@@ -10,8 +10,8 @@ from scipy.stats import mannwhitneyu
 
 from linkagekit._columns.frames import check_ids
 from linkagekit._support import Bools, Ints, check_count, warn
-from linkagekit.errors import DataWarning, ShortfallWarning
-from linkagekit.screening._answers import decided_rows
+from linkagekit.errors import DataWarning, InputError, ShortfallWarning
+from linkagekit.screening._answers import EXCLUDE, INCLUDE, answers_by_row
 from linkagekit.screening._papers import as_papers
 from linkagekit.screening._ranker import Ranker, count_terms
 from linkagekit.screening._stopping import at_most, check_targets, exactly
@@ -38,8 +38,9 @@ def cut_off(
     papers
         All the papers, screened or not, as for :class:`ActiveScreener`.
     random_sample
-        The decisions on a uniform random sample of them, as a Series or dict on ids. The top of a
-        ranking or of an export is no such sample: use :meth:`ActiveScreener.stopping` instead.
+        The decisions on a uniform random sample of them, as a Series or dict on ids. Every paper
+        that was drawn needs one: a missing or ``"unsure"`` one is refused. The top of a ranking or
+        of an export is no such sample: use :meth:`ActiveScreener.stopping` instead.
     recall, confidence
         The targets.
     seed
@@ -49,7 +50,7 @@ def cut_off(
     -------
     DataFrame
         The unread papers, best first, with ``score`` and ``read``. Every paper is to be read, with
-        a warning, if the sample is too small or its words show that it is not random.
+        a warning, if the sample is too small or shows signs of having been chosen.
 
     Examples
     --------
@@ -61,7 +62,7 @@ def cut_off(
     """
     (recall, confidence), table = check_targets(recall, confidence), as_papers(papers)
     check_ids(table.index, "table of papers")
-    rows, relevant = decided_rows(random_sample, table.index)
+    rows, relevant = _decided(random_sample, table.index)
     ranker, rng = (
         Ranker(*count_terms(table, None)),
         np.random.default_rng(check_count(seed, "seed", 0)),
@@ -73,12 +74,13 @@ def cut_off(
     place, unread = np.argsort(order), order[~sampled[order]]
     markers = np.sort(place[rows[relevant & ~half[rows]]])[::-1]
     rank = _safe_rank(len(markers), int(relevant.sum()), len(unread), recall, confidence)
-    if _stands_out(ranker, sampled, half):
+    if _stands_out(ranker, sampled, half) or (rank and relevant.all()):
         rank = 0
+        sign = "are all included" if relevant.all() else "differ from the rest in their words"
         warn(
             DataWarning,
-            "The screened papers' words tell them from the unread ones, so they are no random "
-            "sample, and no paper can be left unread. Screen on with an ActiveScreener.",
+            f"The screened papers {sign}, as when they are chosen or top a ranking. So they are "
+            "no random sample, and no paper can be left unread. Screen on in rounds.",
         )
     elif not rank and len(unread):
         warn(
@@ -88,6 +90,19 @@ def cut_off(
         )
     read = place[unread] < (markers[rank - 1] if rank else len(table))
     return pd.DataFrame({"score": scores[unread], "read": read}, index=table.index[unread])
+
+
+def _decided(sample: Any, ids: pd.Index) -> tuple[Ints, Bools]:
+    """Doubtful papers tend to rank low, so without them the easy ones would set the cut."""
+    answers = answers_by_row(sample, ids)
+    if undecided := [row for row, answer in answers.items() if answer not in (INCLUDE, EXCLUDE)]:
+        raise InputError(
+            f"{len(undecided):,} of the sample's papers are unsure or have no decision, such as "
+            f"{ids[undecided[:5]].tolist()}. Without them the rest are no random sample, so "
+            "decide each, and include it if in doubt. Leave out only papers that were never drawn."
+        )
+    relevant = np.array([answer == INCLUDE for answer in answers.values()], dtype=bool)
+    return np.array(list(answers), dtype=np.intp), relevant
 
 
 def _safe_rank(markers: int, found: int, unread: int, recall: float, confidence: float) -> int:

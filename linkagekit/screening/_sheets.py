@@ -19,7 +19,7 @@ from linkagekit._strings.text import fold
 from linkagekit._support import Ints
 from linkagekit._values.texts import as_text, as_texts
 from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
-from linkagekit.screening._answers import decision
+from linkagekit.screening._answers import BLANK, decision
 from linkagekit.screening._papers import titles_and_abstracts
 
 _VERSION = 1
@@ -64,16 +64,13 @@ def write_sheet(papers: pd.DataFrame, rows: Ints, path: PathLike) -> None:
 def _write_workbook(lines: list[tuple[Any, ...]], path: PathLike) -> None:
     with writers.workbook(path, _SHEET, len(lines), len(lines[0])) as out:
         openpyxl, page = out.openpyxl, out.page
-        out.add_style("prose")
-        out.book._named_styles["prose"].alignment = openpyxl.styles.Alignment(
-            wrap_text=True, vertical="top"
-        )
+        out.add_style("prose", wrap=True)
         out.fit_columns(lines[:200])
         for letter, width in zip("ABCD", _WIDTHS.values(), strict=True):
             page.column_dimensions[letter].width = width
         page.freeze_panes = "C2"
         menu = openpyxl.worksheet.datavalidation.DataValidation(
-            type="list", formula1='"include,exclude"', sqref=f"B2:B{len(lines) + 1}"
+            type="list", formula1='"include,exclude,unsure"', sqref=f"B2:B{len(lines) + 1}"
         )
         page.data_validations.append(menu)
         out.append(lines[0])
@@ -81,24 +78,16 @@ def _write_workbook(lines: list[tuple[Any, ...]], path: PathLike) -> None:
             out.append(line, ["prose"] * len(line))
 
 
-def check_destination(path: PathLike) -> None:
-    """Refuse another format, or a file that may hold a reader's work."""
-    name = file_name(path)
-    if Path(path).suffix.lower() not in (".csv", ".xlsx"):
-        raise InputError(f"Can't tell what to write to {name}. End it in .csv or .xlsx.")
+def holds_work(path: PathLike) -> bool:
+    """Tell whether a file may hold a reader's answers or notes."""
     if not os.path.isfile(file := os.path.expanduser(path)) or not os.path.getsize(file):
-        return
+        return False
     try:
         with warnings.catch_warnings(action="ignore", category=LinkagekitWarning):
             cells = _cells(path)
-        untouched = not (cells["decision"] + cells["note"]).any()
     except FileFormatError:
-        untouched = False
-    if not untouched:
-        raise InputError(
-            f"{name} may hold decisions or notes, which writing would erase. Choose another name, "
-            "or delete the file first."
-        )
+        return True
+    return bool((cells["decision"] + cells["note"]).any())
 
 
 def _cells(path: PathLike, sheet: str | None = None, **options: Any) -> pd.DataFrame:
@@ -132,8 +121,8 @@ def _row(token: str, papers: pd.DataFrame, name: str) -> int | None:
     )
 
 
-def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator[tuple[int, bool]]:
-    """Yield the row of each decided paper, and whether it is included."""
+def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator[tuple[int, str]]:
+    """Yield the row of each of the sheet's papers, and its answer."""
     name, cells = file_name(path), _cells(path, **options)
     rows = [_row(token, papers, name) for token in cells["paper"]]
     known = [row for row in rows if row is not None]
@@ -144,10 +133,10 @@ def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator
         if row is None and not (number.isdigit() or title or token):
             continue  # the reader's own row, such as a tally
         try:
-            included = decision(text, where)
+            answer = decision(text, where)
         except InputError as error:
             raise FileFormatError(f"{error} Remarks go in the column 'note'.") from None
-        if included is None:
+        if row is None and answer == BLANK:
             continue
         if row is None:
             raise FileFormatError(
@@ -156,10 +145,10 @@ def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator
             )
         shown = fold(unguarded(title))
         renumbered = number.isdecimal() and float(number) != row + 1
-        if renumbered or (shown != titles[row] and shown in others):
+        if answer != BLANK and (renumbered or (shown != titles[row] and shown in others)):
             raise FileFormatError(
                 f"The number or title {where} is another paper's, as when only some columns are "
                 "sorted. Put the rows together again; or, if they were only renumbered, delete "
                 "the column 'number'."
             )
-        yield row, included
+        yield row, answer

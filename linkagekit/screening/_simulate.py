@@ -7,13 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._support import check_count, check_share, progress_bar
+from linkagekit._support import check_share, progress_bar
 from linkagekit.errors import InputError
 from linkagekit.screening._active import ActiveScreener
 from linkagekit.screening._answers import rows_of
 from linkagekit.screening._papers import as_papers, read_labels
 from linkagekit.screening._ranking import plot_recall, recall_curve
-from linkagekit.screening._stopping import check_targets
 
 _BATCH, _ROUNDS = 10, 200
 
@@ -101,21 +100,22 @@ def simulate(
     >>> run.read_to(0.95), run.stopped_at, run.recall
     (38, 310, 1.0)
     """
-    check_targets(recall, confidence)
     table = as_papers(papers)
     truth = pd.Series(read_labels(papers, labels)[1] == 1, index=table.index)
     if batch_size is None:
         batch_size = max(_BATCH, len(table) // _ROUNDS)
-    check_count(batch_size, "batch_size")
     if not pd.api.types.is_list_like(known):
         raise InputError(f"known must be a list of the papers' ids; got {known!r}.")
-    screener, stopped_at = ActiveScreener(table, topic=topic, seed=seed), len(table)
+    screener = ActiveScreener(
+        table, topic=topic, recall=recall, confidence=confidence, batch_size=batch_size, seed=seed
+    )
+    stopped_at = len(table)
     screener.teach(truth.iloc[rows_of(list(known), table.index)])
     with progress_bar(len(table), "Screening", progress, "paper") as bar:
         bar.update(len(screener.labels))
-        while len(batch := screener.ask(batch_size)):
+        while len(batch := screener.ask()):
             screener.teach(truth.iloc[rows_of(batch, table.index)])
             bar.update(len(batch))
-            if stopped_at == len(table) and screener.stopping(recall=recall, confidence=confidence):
+            if stopped_at == len(table) and screener.stopping():
                 stopped_at = len(screener.labels)
     return Simulation(labels=screener.labels, stopped_at=stopped_at)

@@ -46,7 +46,7 @@ class Stopping:
     chosen : int
         The decisions that are no evidence: on papers not asked for, or after one that is waiting.
     waiting : int
-        The papers that were asked for and have no decision.
+        The papers that were asked for and have no decision, or whose decision was withdrawn.
     p_value : float
         That of Callaghan and Müller-Hansen (2020), for the hypothesis that recall is below target.
     threshold : float
@@ -77,7 +77,7 @@ class Stopping:
         if self.read == self.papers:
             return f"{progress} None is left."
         if not self.stop:
-            waiting = f" Decide the {self.waiting:,} that were asked for." if self.waiting else ""
+            waiting = f" Decide the {self.waiting:,} that are waiting." if self.waiting else ""
             chosen = f" {self.chosen:,} read out of turn are no evidence." if self.chosen else ""
             return f"{progress} Keep reading: {test}.{chosen}{waiting}"
         claim = f"recall is at least {self.recall:g} at {100 * self.confidence:g}% confidence"

@@ -45,8 +45,11 @@ def test_a_label_changes_nothing_until_it_is_asked_for(papers):
 
 
 def test_a_simulation_stops_where_a_reader_would(papers):
-    run, screener = simulate(papers, papers["label"], recall=0.8), ActiveScreener(papers)
-    while not screener.stopping(recall=0.8):
+    run, screener = (
+        simulate(papers, papers["label"], recall=0.8),
+        ActiveScreener(papers, recall=0.8),
+    )
+    while not screener.stopping():
         rounds(screener, papers, 1)
     assert screener.labels.index.equals(run.order[: run.stopped_at])
     assert run.stopped_at < 120
@@ -74,7 +77,30 @@ def test_unanswered_papers_come_back_and_answers_can_change(papers):
     screener.teach(papers["label"])
     assert screener.ask().empty
     assert screener.ranking.empty
-    assert screener.stopping(recall=1)
+    assert screener.stopping()
+
+
+def test_unsure_withdraws_a_decision_and_a_blank_does_not(papers):
+    screener, fresh = ActiveScreener(papers), ActiveScreener(papers)
+    screener.teach(papers["label"][:9])
+    screener.ask(1)
+    screener.teach({"p1": "unsure", "p2": None, "p50": "unsure"})
+    fresh.teach(papers["label"][:9].drop("p1"))
+    assert screener.labels.equals(fresh.labels)
+    assert screener.ranking.equals(fresh.ranking)
+    assert screener.ask(1).tolist() == ["p1"]
+
+
+def test_the_targets_and_the_batch_size_are_saved(papers, tmp_path):
+    screener = ActiveScreener(papers, recall=0.8, confidence=0.9, batch_size=3)
+    assert len(screener.ask()) == 3
+    screener.batch_size = 7
+    screener.save(tmp_path / "review.lk")
+    resumed = ActiveScreener.load(tmp_path / "review.lk")
+    assert (resumed.stopping().recall, resumed.stopping().confidence) == (0.8, 0.9)
+    assert len(resumed.ask()) == 7
+    with pytest.raises(InputError, match="batch_size"):
+        resumed.batch_size = 0
 
 
 def test_resuming_changes_nothing_and_reads_no_text(papers, tmp_path, monkeypatch):
@@ -93,7 +119,8 @@ def test_the_first_version_of_the_file_and_its_sheet():
     screener = ActiveScreener.load(FIXTURES / "active-screener-v1.lk")
     assert screener.labels.to_dict() == {"a": True, "b": False}
     assert screener.ranking.round(6).to_dict() == {"c": 0.894277, "e": 0.592119, "d": -1.33927}
-    assert screener.ask(2).tolist() == ["c", "e"]
+    assert (screener.stopping().recall, screener.stopping().confidence) == (0.9, 0.99)
+    assert screener.ask().tolist() == ["c", "e"]
     answers = screener.read_sheets(FIXTURES / "screening-sheet-v1.csv")
     assert answers.to_dict() == {"c": True, "e": False}
     assert screener.ask().tolist() == ["d"]

@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from linkagekit.errors import DataWarning, FileFormatError, InputError
-from linkagekit.screening import prisma_counts, read_citations, write_citations
+from linkagekit.screening import ActiveScreener, prisma_counts, read_citations, write_citations
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 PAPERS = pd.DataFrame(
@@ -126,17 +126,39 @@ def test_an_edited_decision_is_not_guessed(tmp_path):
     write_citations(PAPERS, path, decisions=DECISIONS)
     path.write_bytes(path.read_bytes().replace(b"decision,linkagekit_", b"Decision,Linkagekit "))
     assert read_citations(path)["decision"].equals(DECISIONS)
-    path.write_bytes(path.read_bytes().replace(b"exclude", b"maybe"))
-    with pytest.warns(DataWarning, match="left as text.*maybe"):
-        assert read_citations(path)["decision"].tolist()[::2] == ["include", "maybe"]
+    path.write_bytes(path.read_bytes().replace(b"exclude", b"No"))
+    assert read_citations(path)["decision"].equals(DECISIONS)
+    path.write_bytes(path.read_bytes().replace(b",No,", b",later,"))
+    with pytest.warns(DataWarning, match="left as text.*later"):
+        papers = read_citations(path)
+    assert papers["decision"].tolist()[::2] == ["include", "later"]
+    with pytest.warns(DataWarning, match="left as text.*later"):
+        assert prisma_counts(papers)["screened"] == 0
+
+
+@pytest.mark.parametrize(
+    "words", [["Include", "maybe", "no"], [1, "?", "0"], ["y", "Unsure", False]]
+)
+def test_every_function_reads_the_words_that_teach_does(path, words):
+    screener = ActiveScreener(["The same words"] * 3)
+    screener.teach(pd.Series(words))
+    assert screener.labels.to_dict() == {0: True, 2: False}
+    for papers, passed in [(PAPERS, pd.Series(words)), (PAPERS.assign(Decision=words), None)]:
+        assert prisma_counts(papers, decisions=passed).tolist() == [3, 0, 3, 1, 2, 1, 1]
+        write_citations(papers, path, decisions=passed)
+        back = read_citations(path)["decision"]
+        if path.suffix == ".ris":
+            assert back.equals(DECISIONS)
+        else:
+            assert back.tolist() == ["include", "unsure", "exclude"]
 
 
 @pytest.mark.parametrize(
     ("decisions", "message"),
     [
         ([True, False, True], "must be a Series"),
-        (pd.Series(["no", "yes", "no"]), "got 'no'"),
-        (pd.Series([0.2, 1, 0]), "got 0.2"),
+        (pd.Series(["no", "later", "no"]), "on paper 1 is 'later'"),
+        (pd.Series([0.2, 1, 0]), "is '0.2'"),
         (pd.Series({"0": True}), "not among the papers, such as '0'"),
         (pd.Series([True, False], [1, 1]), "more than once"),
     ],

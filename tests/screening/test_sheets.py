@@ -54,7 +54,8 @@ def test_a_sheet_as_people_save_it(screener, filled, path, save):
 
 def test_a_workbook(screener, tmp_path):
     openpyxl, path = pytest.importorskip("openpyxl"), tmp_path / "batch.xlsx"
-    first, second, _ = screener.write_sheet(path, 3)
+    screener.write_sheet(path, 3)
+    first, second = screener.ask(2)
     book = openpyxl.load_workbook(path)
     assert book.active["C2"].data_type == "s"
     assert book.active["D2"].alignment.wrap_text
@@ -97,10 +98,40 @@ def test_disagreements_are_told(screener, filled, path, tmp_path):
     assert not screener.labels.any()
 
 
+def test_a_sheet_withdraws_a_decision_by_unsure_and_not_by_a_blank(screener, filled, path):
+    filled.assign(decision="exclude").to_csv(path, index=False)
+    screener.read_sheets(path)
+    filled.assign(decision=["unsure", *["exclude"] * 5]).to_csv(path, index=False)
+    with pytest.warns(DataWarning, match="1 of the papers are now unsure"):
+        screener.read_sheets(path)
+    assert screener.labels.index.tolist() == filled["id"][1:].tolist()
+    assert screener.ask(1).tolist() == [filled["id"][0]]
+    filled.assign(decision=["unsure", "", *["exclude"] * 4]).to_csv(path, index=False)
+    with pytest.warns(DataWarning, match="1 of the papers are blank, but keep"):
+        screener.read_sheets(path)
+    assert len(screener.labels) == 5
+
+
+def test_a_folder_of_rounds(screener, tmp_path):
+    with pytest.warns(DataWarning, match="holds no sheet"):
+        assert screener.read_sheets(tmp_path).empty
+    assert screener.write_sheet(tmp_path) == screener.write_sheet(tmp_path)
+    for number, answer in enumerate(["unsure", "unsure", "include"], 1):
+        path = screener.write_sheet(tmp_path, 3)
+        assert path == tmp_path / f"batch-00{number}.csv"
+        pd.read_csv(path).assign(decision=answer).to_csv(path, index=False)
+        screener.read_sheets(tmp_path)
+    assert screener.labels.tolist() == [True] * 3
+    path = screener.write_sheet(tmp_path, 3)
+    pd.read_csv(path).assign(decision="no").to_csv(tmp_path / "Batch-004 (Ann).CSV", index=False)
+    assert len(screener.read_sheets(tmp_path)) == 6
+    assert screener.write_sheet(tmp_path).name == "batch-005.csv"
+
+
 def test_work_is_never_overwritten(screener, filled, path):
     with pytest.warns(DataWarning, match="holds no decisions"):
         screener.read_sheets(path)
-    assert screener.write_sheet(path, 6).tolist() == filled["id"].tolist()
+    assert pd.read_csv(screener.write_sheet(path, 6))["paper"].tolist() == filled["paper"].tolist()
     filled.to_csv(path, index=False)
     with pytest.raises(InputError, match="would erase"):
         screener.write_sheet(path, 50)

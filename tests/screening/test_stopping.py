@@ -98,7 +98,7 @@ def test_the_order_of_answers_is_no_evidence():
 @pytest.mark.parametrize("targets", [{"recall": 95}, {"recall": 0}, {"confidence": 0.05}])
 def test_impossible_targets(papers, targets):
     with pytest.raises(InputError, match=next(iter(targets))):
-        ActiveScreener(papers).stopping(**targets)
+        ActiveScreener(papers, **targets)
 
 
 @pytest.mark.parametrize(("markers", "found", "unread"), [(7, 14, 7), (5, 6, 9), (1, 1, 8)])
@@ -122,6 +122,20 @@ def test_the_cut_off_keeps_its_promise_with_a_useless_model():
         shares.append(marked["read"].mean())
     assert sum(held) >= 36
     assert np.mean(shares) < 0.9
+
+
+@pytest.mark.parametrize("answer", ["unsure", "?", "", None])
+def test_no_cut_off_from_a_sample_with_undecided_papers(papers, answer):
+    sample = papers["label"][:60].astype(object)
+    sample["p3"] = answer
+    with pytest.raises(InputError, match=r"1 of the sample's .* \['p3'\]"):
+        cut_off(papers, random_sample=sample, recall=0.6)
+
+
+def test_no_cut_off_from_included_papers_alone():
+    with pytest.warns(DataWarning, match="all included"):
+        marked = cut_off(["Same words"] * 300, random_sample=pd.Series([True] * 100), recall=0.8)
+    assert marked["read"].all()
 
 
 def test_no_cut_off_from_the_top_of_a_ranking_or_a_small_sample(papers):

@@ -6,14 +6,15 @@ from typing import Any
 import pandas as pd
 
 from linkagekit._support import warn
-from linkagekit._values.texts import as_text
 from linkagekit.errors import DataWarning, FileFormatError, InputError
+from linkagekit.screening._answers import BLANK, EXCLUDE, INCLUDE, UNSURE, decision, meaning
 from linkagekit.screening._citations.citation import members
+from linkagekit.screening._citations.tables import columns_named
 
 DECISION = "decision"
-WORDS = {True: "include", False: "exclude"}
+_BOOLEANS = {INCLUDE: True, EXCLUDE: False, BLANK: None}
 # Reference managers keep keywords, and can filter by them; they drop tags that they don't know.
-KEYWORDS = {decision: f"linkagekit:{word}" for decision, word in WORDS.items()}
+KEYWORDS = {answer: f"linkagekit:{answer}" for answer in (INCLUDE, EXCLUDE)}
 VERSION = 1
 FORMAT = f"linkagekit citations {VERSION}"
 FORMAT_COLUMN = "linkagekit_format"
@@ -29,10 +30,6 @@ def is_ours(mark: str, name: str) -> bool:
             f"up to {VERSION}. Upgrade linkagekit."
         )
     return bool(versions)
-
-
-def not_decisions(values: pd.Series) -> list[Any]:
-    return [v for v in values.dropna().tolist() if isinstance(v, str) or v not in (0, 1)]
 
 
 def on_papers(values: Any, ids: pd.Index, name: str) -> pd.Series:
@@ -54,13 +51,25 @@ def on_papers(values: Any, ids: pd.Index, name: str) -> pd.Series:
 
 
 def as_decisions(decisions: Any, ids: pd.Index) -> pd.Series:
+    """Give each paper's answer, which is blank where it has none."""
     values = on_papers(decisions, ids, "decisions")
-    if odd := not_decisions(values):
-        raise InputError(
-            f"decisions must be True, False, or missing where unread; got {odd[0]!r}. Convert "
-            "words with .map({'your word for include': True, 'your word for exclude': False})."
+    answers = [decision(value, f"on paper {id!r}") for id, value in values.items()]
+    return pd.Series(answers, ids, object, DECISION)
+
+
+def own_decisions(table: pd.DataFrame, name: str) -> pd.Series | None:
+    """Give the answers in a table's own column, under its header, if that is what it holds."""
+    for header in columns_named(table, DECISION)[:1]:
+        answers = pd.Series(map(meaning, table[header]), table.index, object, header)
+        if not answers.hasnans:
+            return answers
+        warn(
+            DataWarning,
+            f"The column {header!r} of {name} was left as text, as it holds "
+            f"{table[header][answers.isna()].tolist()[0]!r}. To have it read as decisions, use "
+            "include, exclude, unsure and blanks.",
         )
-    return pd.Series([None if pd.isna(v) else bool(v) for v in values], ids, "boolean", DECISION)
+    return None
 
 
 def from_keywords(papers: pd.DataFrame, name: str, *, expected: bool) -> pd.DataFrame:
@@ -68,7 +77,7 @@ def from_keywords(papers: pd.DataFrame, name: str, *, expected: bool) -> pd.Data
     marked = papers["keywords"].str.contains("linkagekit:", case=False, regex=False).any()
     if DECISION in papers or not (marked or expected):
         return papers
-    meanings = {keyword: decision for decision, keyword in KEYWORDS.items()}
+    meanings = {keyword: _BOOLEANS[answer] for answer, keyword in KEYWORDS.items()}
     lists = list(map(members, papers["keywords"]))
     found = [{meanings[k] for k in map(str.lower, own) if k in meanings} for own in lists]
     if both := sum(len(own) > 1 for own in found):
@@ -86,16 +95,9 @@ def from_keywords(papers: pd.DataFrame, name: str, *, expected: bool) -> pd.Data
 
 
 def from_words(papers: pd.DataFrame, name: str) -> pd.DataFrame:
-    """Read the column of decisions in a table of ours."""
-    if DECISION not in papers:
+    """Read the decisions in a table of ours: as booleans, unless that would lose an "unsure"."""
+    if (answers := own_decisions(papers, name)) is None:
         return papers
-    meanings = {"": None} | {word: decision for decision, word in WORDS.items()}
-    cells = [as_text(cell).casefold() for cell in papers[DECISION]]
-    if odd := [cell for cell in cells if cell not in meanings]:
-        warn(
-            DataWarning,
-            f"The column {DECISION!r} of {name} was left as text, as it holds {odd[0]!r}. To have "
-            "it read as decisions, use only 'include', 'exclude' and blanks.",
-        )
-        return papers
-    return papers.assign(**{DECISION: pd.array([meanings[c] for c in cells], "boolean")})
+    if (answers == UNSURE).any():
+        return papers.assign(**{DECISION: answers.where(answers != BLANK, None)})
+    return papers.assign(**{DECISION: pd.array([_BOOLEANS[a] for a in answers], "boolean")})

@@ -1,5 +1,7 @@
 """The numbers for a PRISMA flow diagram."""
 
+from collections import Counter
+from itertools import chain
 from typing import Any
 
 import pandas as pd
@@ -7,13 +9,19 @@ import pandas as pd
 from linkagekit._columns.frames import as_records
 from linkagekit._values.texts import as_text
 from linkagekit.errors import InputError
-from linkagekit.screening._citations.decisions import (
-    DECISION,
-    as_decisions,
-    not_decisions,
-    on_papers,
-)
+from linkagekit.screening._answers import EXCLUDE, INCLUDE, prevailing
+from linkagekit.screening._citations.citation import members
+from linkagekit.screening._citations.decisions import as_decisions, on_papers, own_decisions
 from linkagekit.screening._citations.tables import TABLE
+
+ORIGINS = "identified_from"
+_UNKNOWN = "an unknown source"
+
+
+def origins(table: pd.DataFrame) -> list[list[str]]:
+    """Name the source of each record that a row stands for: one, unless it was merged."""
+    merged, sources = (map(as_text, table.get(c, [""] * len(table))) for c in (ORIGINS, "source"))
+    return [members(a) or [b or _UNKNOWN] for a, b in zip(merged, sources, strict=True)]
 
 
 def prisma_counts(
@@ -25,13 +33,14 @@ def prisma_counts(
     ----------
     papers
         Every record that the searches found, duplicates included. A column ``source`` names each
-        one's database.
+        one's database. Or the result of :func:`merge_citations`, which needs no ``clusters``.
     clusters
         Each record's cluster, as from :func:`dedupe_citations`. Without it, none is a duplicate.
     decisions
-        A boolean Series on the records' ids: True to include, and missing or absent where unread.
-        By default, the papers' own boolean column ``decision``, if they have one. A decision on
-        one copy holds for its cluster; if copies disagree, the paper is included.
+        A Series on the records' ids, with values as for :meth:`ActiveScreener.teach`. By default,
+        the papers' own column ``decision``. Those that are missing, absent or unsure are not
+        screened. A decision on one copy holds for its cluster; if copies disagree, the paper is
+        included.
 
     Returns
     -------
@@ -65,16 +74,16 @@ def prisma_counts(
             f"{ids[clusters.isna()].tolist()[0]!r}. Pass dedupe_citations(papers) for all of them."
         )
     if decisions is None:
-        own = DECISION in table and not not_decisions(table[DECISION])
-        decisions = table[DECISION] if own else pd.Series(dtype="boolean")
-    verdicts = as_decisions(decisions, ids).groupby(pd.factorize(clusters)[0]).max()
-    screened, included = verdicts.count(), verdicts.sum()
-    sources = pd.Series(map(as_text, table.get("source", ())), dtype=object)
-    named = sources.where(sources != "", "an unknown source") if sources.any() else sources[:0]
+        decisions = own_decisions(table, "the papers")
+    answers = as_decisions(pd.Series(dtype=object) if decisions is None else decisions, ids)
+    verdicts = answers.groupby(pd.factorize(clusters)[0]).agg(prevailing)
+    screened, included = verdicts.isin([INCLUDE, EXCLUDE]).sum(), (verdicts == INCLUDE).sum()
+    sources = Counter(chain.from_iterable(origins(table)))
+    named = sources if set(sources) != {_UNKNOWN} else {}
     counts = {
-        "identified": len(table),
-        **{f"identified from {name}": n for name, n in named.value_counts(sort=False).items()},
-        "duplicates removed": len(table) - len(verdicts),
+        "identified": sources.total(),
+        **{f"identified from {name}": n for name, n in named.items()},
+        "duplicates removed": sources.total() - len(verdicts),
         "after duplicates": len(verdicts),
         "not screened": len(verdicts) - screened,
         "screened": screened,

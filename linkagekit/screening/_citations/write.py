@@ -16,9 +16,8 @@ from linkagekit.screening._citations.decisions import (
     FORMAT,
     FORMAT_COLUMN,
     KEYWORDS,
-    WORDS,
     as_decisions,
-    not_decisions,
+    own_decisions,
 )
 from linkagekit.screening._citations.ris import WITH_DECISIONS
 from linkagekit.screening._citations.tables import as_citations
@@ -39,9 +38,9 @@ def write_citations(papers: Any, path: PathLike, *, decisions: pd.Series | None 
     path
         The file, whose name ends in ``.ris`` or ``.csv``; or else in ``.tsv`` or ``.xlsx``.
     decisions
-        A boolean Series on the papers' ids: True to include, and missing or absent where unread.
-        By default, the papers' own boolean column ``decision``, if they have one. In RIS a
-        decision is the keyword ``linkagekit:include`` or ``linkagekit:exclude``.
+        A Series on the papers' ids, with values as for :meth:`ActiveScreener.teach`, and missing
+        or absent where unread. By default, the papers' own column ``decision``. In RIS a decision
+        is the keyword ``linkagekit:include`` or ``linkagekit:exclude``, and unsure is unread.
 
     Examples
     --------
@@ -58,8 +57,8 @@ def write_citations(papers: Any, path: PathLike, *, decisions: pd.Series | None 
     if ending not in (".ris", *_TABLES):
         raise InputError(f"Can't tell what to write to {name}. End it in .ris or .csv.")
     table = as_citations(papers, markup=False)
-    if DECISION in table and not not_decisions(table[DECISION]):
-        own = table.pop(DECISION)
+    if (own := own_decisions(table, "the papers")) is not None:
+        del table[own.name]
         decisions = own if decisions is None else decisions
     decided = None if decisions is None else as_decisions(decisions, table.index)
     if ending == ".ris":
@@ -70,7 +69,7 @@ def write_citations(papers: Any, path: PathLike, *, decisions: pd.Series | None 
                 f"The papers have a column {DECISION!r} of their own, where the decisions would "
                 "go. Rename or drop it."
             )
-        table[DECISION] = decided.map(WORDS)
+        table[DECISION] = decided
     write_table(table.assign(**{FORMAT_COLUMN: FORMAT}), path)
 
 
@@ -78,7 +77,7 @@ def _tags(paper: Citation, decision: Any) -> Iterator[tuple[str, str]]:
     start, _, end = paper.pages.partition("-")
     if not (start.isalnum() and end.isalnum()):
         start, end = paper.pages, ""
-    keywords = members(paper.keywords) + ([] if decision is pd.NA else [KEYWORDS[decision]])
+    keywords = members(paper.keywords) + ([KEYWORDS[decision]] if decision in KEYWORDS else [])
     yield "TY", paper.reference_type or ("JOUR" if paper.journal else "GEN")
     yield "TI", paper.title
     yield from (("AU", author) for author in members(paper.authors))
@@ -93,7 +92,7 @@ def _tags(paper: Citation, decision: Any) -> Iterator[tuple[str, str]]:
 def _write_ris(table: pd.DataFrame, path: PathLike, decisions: pd.Series | None) -> None:
     # rispy's writer would make an extra necessary, for no more than this loop.
     rows = table[list(Citation._fields)].itertuples(index=False)
-    verdicts = [pd.NA] * len(table) if decisions is None else decisions.tolist()
+    verdicts = [None] * len(table) if decisions is None else decisions.tolist()
     # The byte-order mark tells Windows programs the encoding; Scopus's exports have one too.
     with (
         writing(path) as temporary,
