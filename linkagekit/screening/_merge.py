@@ -9,6 +9,7 @@ import pandas as pd
 
 from linkagekit._strings.text import words
 from linkagekit._support import Ints, warn
+from linkagekit._values.texts import as_text
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.screening._answers import BLANK, EXCLUDE, INCLUDE, prevailing
 from linkagekit.screening._citations.citation import Citation
@@ -72,8 +73,8 @@ def merge_citations(
     records = pd.concat([table.astype(object) for table in tables], ignore_index=True)
     table_of = np.repeat(np.arange(len(tables)), list(map(len, tables)))
     stage = pd.Series(np.array(stages)[table_of])
-    clusters = dedupe_citations(records, seed=seed, progress=progress)
-    clusters = _join_repeats(records, clusters, stage, table_of)
+    clusters = dedupe_citations(records.set_axis(_places(records)), seed=seed, progress=progress)
+    clusters = _join_repeats(records, clusters.set_axis(records.index), stage, table_of)
 
     searched = stage == stage.groupby(clusters).transform("min")
     sources = pd.Series(origins(records))[searched].groupby(clusters)
@@ -113,6 +114,13 @@ def _prepared(papers: Any, answer: str) -> tuple[pd.DataFrame, int]:
     answers = [BLANK] * len(table) if own is None else own.tolist()
     table[DECISION] = pd.Series([{answer, one} for one in answers], dtype=object)
     return table, _LISTED if answer else _EXPORTED if own is None else _ANNOTATED
+
+
+def _places(records: pd.DataFrame) -> list[str]:
+    """Name records for the warnings, so that a reader can find them in the files."""
+    sources = pd.Series(map(as_text, records.get("source", [""] * len(records))), dtype=object)
+    numbers = sources.groupby(sources).cumcount() + 1
+    return [f"{source} #{n}".lstrip() for source, n in zip(sources, numbers, strict=True)]
 
 
 def _join_repeats(

@@ -1,7 +1,9 @@
+import warnings
+
 import pandas as pd
 import pytest
 
-from linkagekit.errors import DataWarning, InputError
+from linkagekit.errors import DataWarning, InputError, ModelWarning
 from linkagekit.screening import merge_citations, prisma_counts, read_citations, write_citations
 
 ASPIRIN, ZINC = "Aspirin after a minor stroke", "Zinc against diarrhoea in calves"
@@ -77,6 +79,16 @@ def test_disagreements_and_foreign_decisions_are_told():
     with pytest.warns(DataWarning, match="of 'PubMed' was left as text.*Accepted"):
         papers = merge_citations(PUBMED.assign(decision="Accepted"))
     assert (decisions(papers), set(papers["original decision"])) == ({}, {"Accepted"})
+
+
+def test_a_doubtful_duplicate_is_named_by_its_place(monkeypatch):
+    def dedupe(records, **options):
+        warnings.warn(repr(records.index.tolist()), ModelWarning, stacklevel=1)
+        return pd.Series(range(len(records)), records.index)
+
+    monkeypatch.setattr("linkagekit.screening._merge.dedupe_citations", dedupe)
+    with pytest.warns(ModelWarning, match="'PubMed #3', 'Embase; Ovid #1', '#1'"):
+        merge_citations([PUBMED, EMBASE, titled(ZINC)])
 
 
 @pytest.mark.parametrize("exports", [[], PUBMED[:0], "pubmed.ris"])
