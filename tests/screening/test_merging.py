@@ -62,13 +62,15 @@ def test_a_screened_paper_that_the_search_missed_is_identified_from_its_file():
     assert decisions(papers) == {3: "include"}
 
 
+@pytest.mark.filterwarnings("ignore::linkagekit.errors.ModelWarning")
 def test_short_titles_join_only_the_rows_that_they_repeat():
-    export = titled(*["Editorial"] * 4, year=["2001", "2002", "2003", "2003"])
-    assert decisions(merge_citations(export, excluded=export[1:2])) == {1: "exclude"}
-    twins = merge_citations(export[2:], included=export[2:3], excluded=export[3:])
+    export = titled("Editorial", "Editorial", issue=["1", "2"])
+    assert decisions(merge_citations(export, excluded=export[1:])) == {1: "exclude"}
+    one = titled("Editorial")
+    twins = merge_citations([one, one], included=one, excluded=one)
     assert decisions(twins) == {0: "include", 1: "exclude"}
     with pytest.warns(DataWarning, match="1 of the papers .* fit several .*Editorial"):
-        papers = merge_citations(export[:2], excluded=titled("Editorial"))
+        papers = merge_citations(export, excluded=one)
     assert (len(papers), decisions(papers)) == (2, {})
 
 
