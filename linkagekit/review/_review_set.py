@@ -18,9 +18,15 @@ from linkagekit.review._conflicts import EARLIER, disputes, in_words
 from linkagekit.review._decisions import Decisions
 from linkagekit.review._page.writing import write_pairs
 from linkagekit.review._queue import make_queue
-from linkagekit.review._sheets.returned import refuse_to_overwrite
 from linkagekit.review._sheets.tokens import Token, encode, question
-from linkagekit.review._sheets.writing import SIDES, Sheet, printable, write_csv, write_excel
+from linkagekit.review._sheets.writing import (
+    FORMAT,
+    SIDES,
+    Sheet,
+    printable,
+    write_csv,
+    write_excel,
+)
 from linkagekit.review._shown import MAX_PAIRS, Side, check_columns, check_reviewer, joined, texts
 
 
@@ -141,7 +147,7 @@ class ReviewSet:
         ----------
         path
             Ends in ``.csv``, ``.xlsx`` (which needs the ``files`` extra) or ``.html``. A sheet
-            that is already there and holds decisions is never overwritten.
+            that is already there and holds decisions or notes is never overwritten.
         reviewer
             Who the file is for. Reviewers can also fill in their own names.
         show_scores
@@ -168,7 +174,7 @@ class ReviewSet:
             asked = [question(pair, self._dedupe, self._round) for pair in self.pairs]
             write_pairs(sheet, asked, records, columns, self._dedupe, path)
             return
-        refuse_to_overwrite(path)
+        FORMAT.refuse_to_overwrite(path)
         if suffix == ".csv":
             write_csv(sheet, path)
         else:

@@ -1,18 +1,16 @@
 """The sheets of several rounds: their names, and what they answer together."""
 
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from linkagekit._files.limits import file_name
+from linkagekit._files.sheets import listed
 from linkagekit._storage import PathLike
 from linkagekit._support import warn
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.screening._answers import BLANK, EXCLUDE, INCLUDE, UNSURE, prevailing
-from linkagekit.screening._sheets import holds_work, read_sheet
+from linkagekit.screening._sheets import FORMAT, read_sheet
 from linkagekit.screening._state import CODES, UNDECIDED, State
 
 _BATCH = re.compile(r"batch-(\d{0,9}).*\.(?:csv|tsv|xlsx)", re.ASCII | re.IGNORECASE)
@@ -33,24 +31,19 @@ def destination(path: PathLike) -> Path:
     if (file := _as_path(path)).is_dir():
         sheets = _numbered(file)
         last = max([1, *sheets.values()])
-        begun = any(holds_work(sheet) for sheet, number in sheets.items() if number == last)
+        begun = any(FORMAT.holds_work(sheet) for sheet, number in sheets.items() if number == last)
         return file / f"batch-{last + begun:03}.csv"
     if file.suffix.lower() not in (".csv", ".xlsx"):
         raise InputError(
             f"Can't tell what to write to {file_name(path)}. End it in .csv or .xlsx, or name a "
             "folder that exists."
         )
-    if holds_work(file):
-        raise InputError(
-            f"{file_name(path)} may hold decisions or notes, which writing would erase. Choose "
-            "another name, or delete the file first."
-        )
+    FORMAT.refuse_to_overwrite(file)
     return file
 
 
 def _files(paths: Any) -> list[PathLike]:
-    several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
-    if not (given := list(paths) if several else [paths]):
+    if not (given := listed(paths)):
         raise InputError("There are no sheets to read. Check the paths.")
     files: list[PathLike] = []
     for path in given:

@@ -1,9 +1,7 @@
 """A batch of papers as a spreadsheet, going out and coming back."""
 
 import hashlib
-import os
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,19 +9,24 @@ from typing import Any
 import pandas as pd
 
 from linkagekit._files import writers
-from linkagekit._files.formats import parse_table
-from linkagekit._files.limits import ZIP, file_name, read_bytes
+from linkagekit._files.limits import file_name
+from linkagekit._files.sheets import SheetFormat
 from linkagekit._files.spreadsheet import unguarded
 from linkagekit._storage import PathLike
 from linkagekit._strings.text import fold
 from linkagekit._support import Ints
-from linkagekit._values.texts import as_text, as_texts
-from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
-from linkagekit.screening._answers import BLANK, decision
+from linkagekit._values.texts import as_text
+from linkagekit.errors import FileFormatError, InputError
+from linkagekit.screening._answers import BLANK, EXCLUDE, INCLUDE, UNSURE, decision
 from linkagekit.screening._papers import titles_and_abstracts
 
-_VERSION = 1
-_SHEET = "Screening"
+FORMAT = SheetFormat(
+    title="Screening",
+    version=1,
+    key="paper",
+    answers=(INCLUDE, EXCLUDE, UNSURE),
+    if_page="not a sheet. Open it in the spreadsheet program, and save it as CSV or .xlsx.",
+)
 _TOKEN = re.compile(r"'?lkp(\d{1,4})-(\d{1,9})-([0-9a-f]{10})", re.ASCII)
 # No other column is shown, as it might hold a label.
 _DETAILS = ("authors", "year", "journal", "doi")
@@ -50,7 +53,7 @@ def write_sheet(papers: pd.DataFrame, rows: Ints, path: PathLike) -> None:
         **{name: batch[names[name]].tolist() for name in _DETAILS if name in names},
         "id": [as_text(id) for id in batch.index],
         "paper": [
-            f"lkp{_VERSION}-{row + 1}-{check}"
+            f"lkp{FORMAT.version}-{row + 1}-{check}"
             for row, check in zip(rows, _checks(papers, rows), strict=True)
         ],
     }
@@ -62,59 +65,20 @@ def write_sheet(papers: pd.DataFrame, rows: Ints, path: PathLike) -> None:
 
 
 def _write_workbook(lines: list[tuple[Any, ...]], path: PathLike) -> None:
-    with writers.workbook(path, _SHEET, len(lines), len(lines[0])) as out:
-        openpyxl, page = out.openpyxl, out.page
+    with writers.workbook(path, FORMAT.title, len(lines), len(lines[0])) as out:
         out.add_style("prose", wrap=True)
-        out.fit_columns(lines[:200])
+        FORMAT.lay_out(out, lines)
         for letter, width in zip("ABCD", _WIDTHS.values(), strict=True):
-            page.column_dimensions[letter].width = width
-        page.freeze_panes = "C2"
-        menu = openpyxl.worksheet.datavalidation.DataValidation(
-            type="list", formula1='"include,exclude,unsure"', sqref=f"B2:B{len(lines) + 1}"
-        )
-        page.data_validations.append(menu)
+            out.page.column_dimensions[letter].width = width
         out.append(lines[0])
         for line in lines[1:]:
             out.append(line, ["prose"] * len(line))
 
 
-def holds_work(path: PathLike) -> bool:
-    """Tell whether a file may hold a reader's answers or notes."""
-    if not os.path.isfile(file := os.path.expanduser(path)) or not os.path.getsize(file):
-        return False
-    try:
-        with warnings.catch_warnings(action="ignore", category=LinkagekitWarning):
-            cells = _cells(path)
-    except FileFormatError:
-        return True
-    return bool((cells["decision"] + cells["note"]).any())
-
-
-def _cells(path: PathLike, sheet: str | None = None, **options: Any) -> pd.DataFrame:
-    """Return the columns that are read, as text, on the file's row numbers."""
-    name, data = file_name(path), read_bytes(path)
-    sheet = sheet if data.startswith(ZIP) else None
-    table = parse_table(data, name, sheet=sheet, usual_sheet=_SHEET, **options)[0]
-    cells = pd.DataFrame(index=list(table.lines))
-    for wanted in ("paper", "decision", "number", "title", "note"):
-        found = [column for column in table.frame.columns if fold(column) == wanted]
-        if len(found) > 1 or (not found and wanted in ("paper", "decision")):
-            raise FileFormatError(
-                f"{name} has {len(found) or 'no'} columns named {wanted!r}, among "
-                f"{list(table.frame)[:12]}. A screening sheet needs one 'decision' and one 'paper'."
-            )
-        texts = as_texts(table.frame[found[0]].to_numpy(object)) if found else ""
-        cells[wanted] = pd.Series(texts, index=cells.index, dtype=object)
-    return cells
-
-
 def _row(token: str, papers: pd.DataFrame, name: str) -> int | None:
     found = _TOKEN.fullmatch(token.lower())
-    if found and int(found[1]) > _VERSION:
-        raise FileFormatError(
-            f"{name} is a screening sheet of version {found[1]}, but this release reads up to "
-            f"version {_VERSION}. Upgrade linkagekit."
-        )
+    if found:
+        FORMAT.check_version(found[1], name)
     row = int(found[2]) - 1 if found else -1
     return (
         row if found and 0 <= row < len(papers) and _checks(papers, [row]) == [found[3]] else None
@@ -123,12 +87,13 @@ def _row(token: str, papers: pd.DataFrame, name: str) -> int | None:
 
 def read_sheet(path: PathLike, papers: pd.DataFrame, **options: Any) -> Iterator[tuple[int, str]]:
     """Yield the row of each of the sheet's papers, and its answer."""
-    name, cells = file_name(path), _cells(path, **options)
-    rows = [_row(token, papers, name) for token in cells["paper"]]
+    name, table = file_name(path), FORMAT.load(path, **options)
+    cells = [FORMAT.column(table, c, name) for c in ("paper", "decision", "number", "title")]
+    rows = [_row(token, papers, name) for token in cells[0]]
     known = [row for row in rows if row is not None]
     titles = dict(zip(known, map(fold, titles_and_abstracts(papers.iloc[known])[0]), strict=True))
     others = set(titles.values()) - {""}
-    for row, (line, token, text, number, title, _) in zip(rows, cells.itertuples(), strict=True):
+    for row, line, token, text, number, title in zip(rows, table.lines, *cells, strict=True):
         where = f"in row {line} of {name}"
         if row is None and not (number.isdigit() or title or token):
             continue  # the reader's own row, such as a tally

@@ -129,6 +129,13 @@ def test_a_sheet_with_answers_is_not_overwritten(review, fill, tmp_path):
     assert path.read_bytes() == before
 
 
+def test_a_sheet_with_only_notes_is_not_overwritten(review, tmp_path):
+    review.write(path := tmp_path / "review.csv")
+    pd.read_csv(path).assign(note="ask the registry").to_csv(path, index=False)
+    with pytest.raises(InputError, match="or notes"):
+        review.write(path)
+
+
 def test_a_large_set_is_written_in_parts(review, tmp_path, monkeypatch):
     monkeypatch.setattr(_review_set, "MAX_PAIRS", 3)
     with pytest.raises(InputError, match="up to 3 pairs"):

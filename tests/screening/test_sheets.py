@@ -72,7 +72,7 @@ def test_a_workbook(screener, tmp_path):
         (lambda rows: {"paper": rows["paper"].str.replace("lkp1", "lkp2")}, "Upgrade"),
         (lambda rows: {"number": rows["number"].to_numpy()[::-1]}, "only some columns"),
         (lambda rows: {"title": rows["title"].to_numpy()[::-1]}, "only some columns"),
-        (lambda rows: {"Decision": "no"}, "2 columns named 'decision'"),
+        (lambda rows: {"Decision": "no"}, "Keep one of them"),
     ],
 )
 def test_a_doubtful_sheet_teaches_nothing(screener, filled, path, change, message):
@@ -80,6 +80,12 @@ def test_a_doubtful_sheet_teaches_nothing(screener, filled, path, change, messag
     with pytest.raises(FileFormatError, match=message):
         screener.read_sheets(path)
     assert screener.labels.empty
+
+
+def test_a_web_page_is_no_sheet(screener, path):
+    path.write_text("<!DOCTYPE html><table></table>")
+    with pytest.raises(FileFormatError, match="is a page, not a sheet"):
+        screener.read_sheets(path)
 
 
 def test_another_reviews_sheet(papers, filled, path):

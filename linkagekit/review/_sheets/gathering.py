@@ -2,12 +2,13 @@
 
 import os
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
 from linkagekit._files.limits import file_name
+from linkagekit._files.sheets import listed
 from linkagekit._support import warn
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.review._sheets.returned import read_rows
@@ -16,15 +17,10 @@ from linkagekit.review._sheets.reviewers import File, reviewers
 _COLUMNS = ["token", "decision", "reviewer", "note", "file", "row", "answered", "noted"]
 
 
-def _several(paths: Any) -> Iterable[Any]:
-    several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
-    return list(paths) if several else [paths]
-
-
 def _files(paths: Any) -> list[tuple[str, str]]:
     """List each file beside the reviewer that the caller gave for it, if any."""
     given = paths if isinstance(paths, Mapping) else {"": paths}
-    files = [(str(who), path) for who, own in given.items() for path in _several(own)]
+    files = [(str(who), path) for who, own in given.items() for path in listed(own)]
     if not files:
         raise InputError("There are no files to read decisions from. Check the paths.")
     for _, path in files:

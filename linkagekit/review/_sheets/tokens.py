@@ -16,9 +16,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from linkagekit.errors import FileFormatError, InputError
+from linkagekit.errors import InputError
+from linkagekit.review._sheets.writing import FORMAT
 
-VERSION = 2
+VERSION = FORMAT.version
 _TOKEN = re.compile(r"lk(\d{1,4})-([a-z0-9]+)", re.ASCII)
 STAMP = re.compile(
     r"lk(\d{1,4})-(\d{1,15})-(\d{1,15})-([01])-(\d{1,9})-([a-z0-9]+(?:-[a-z0-9]+)*)", re.ASCII
@@ -89,20 +90,12 @@ def question(ids: Iterable[Hashable], dedupe: bool, round: int) -> str:
     return f"{dedupe:d},{round},{','.join(sorted(texts) if dedupe and len(texts) == 2 else texts)}"
 
 
-def _check_version(version: str, name: str) -> None:
-    if int(version) > VERSION:
-        raise FileFormatError(
-            f"{name} is a review sheet of version {version}, but this release reads up to "
-            f"version {VERSION}. Upgrade linkagekit."
-        )
-
-
 def decode(text: str, name: str) -> Token | None:
     """Read a token of the file ``name``; None if it is damaged or no token at all."""
     found = _TOKEN.fullmatch(text.strip().lstrip("'").lower())
     if found is None:
         return None
-    _check_version(found[1], name)
+    FORMAT.check_version(found[1], name)
     try:
         data = base64.b32decode(found[2].upper() + "=" * (-len(found[2]) % 8))
         if _checksum(data[:-4]) != data[-4:]:
@@ -119,7 +112,7 @@ def decode_stamp(text: str, name: str) -> Stamp | None:
     found = STAMP.fullmatch(text.strip().lstrip("'").lower())
     if found is None:
         return None
-    _check_version(found[1], name)
+    FORMAT.check_version(found[1], name)
     return Stamp(
         int(found[2]), int(found[3]), found[4] == "1", int(found[5]), (*found[6].split("-"),)
     )

@@ -6,11 +6,19 @@ from dataclasses import dataclass
 from typing import Any
 
 from linkagekit._files import writers
+from linkagekit._files.sheets import SheetFormat
 from linkagekit._storage import PathLike
 from linkagekit._support import progress_bar
 
 LABELS = ("match", "non-match", "unsure")
-SHEET = "Review"
+FORMAT = SheetFormat(
+    title="Review",
+    version=2,
+    key="pair",
+    answers=LABELS,
+    if_page="whose answers are kept in the reviewer's browser. Open it there, press 'Save "
+    "decisions', and read the CSV file that this gives.",
+)
 SIDES = ("left", "right")
 
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -56,28 +64,15 @@ def write_csv(sheet: Sheet, path: PathLike) -> None:
     writers.write_csv(sheet.rows(), path)
 
 
-def _lay_out(out: writers.Worksheet, rows: list[tuple[Any, ...]]) -> None:
-    openpyxl, page = out.openpyxl, out.page
-    letter = openpyxl.utils.get_column_letter
-    out.add_style("answer", colour="E3F0FF")
-    out.add_style("different", colour="FFE9B3")
-    out.fit_columns(rows[:200])
-    page.freeze_panes = "C2"
-    page.auto_filter.ref = f"A1:{letter(len(rows[0]))}{len(rows)}"
-    choices = openpyxl.worksheet.datavalidation.DataValidation(
-        type="list", formula1=f'"{",".join(LABELS)}"', allow_blank=True, showErrorMessage=False
-    )
-    choices.add(f"B2:B{max(len(rows), 2)}")
-    page.data_validations.append(choices)
-
-
 def write_excel(sheet: Sheet, path: PathLike, progress: bool) -> None:
     rows = list(sheet.rows())
     with (
-        writers.workbook(path, SHEET, len(rows), len(rows[0])) as out,
+        writers.workbook(path, FORMAT.title, len(rows), len(rows[0])) as out,
         progress_bar(len(rows), "Writing", progress, "row") as bar,
     ):
-        _lay_out(out, rows)
+        out.add_style("answer", colour="E3F0FF")
+        out.add_style("different", colour="FFE9B3")
+        FORMAT.lay_out(out, rows)
         out.append(rows[0])
         for row in rows[1:]:
             styles = ["value", "answer", *["value"] * (len(row) - 2)]
