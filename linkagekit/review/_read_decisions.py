@@ -20,11 +20,14 @@ from linkagekit.review._sheets.gathering import gather, latest
 _ANSWER = ["decision", "reviewer", "reason", "note", "file", "row"]
 
 
-def _as_index(ids: list[Hashable]) -> pd.Index:
+def _coded(ids: list[Hashable]) -> tuple[list[int], pd.Index]:
+    """Factorize. With a lone surrogate, pandas confuses texts, and Arrow refuses them."""
+    places: dict[Hashable, int] = {}
+    codes = [places.setdefault(id, len(places)) for id in ids]
     try:
-        return pd.Index(ids)
-    except UnicodeEncodeError:  # Arrow's strings can't hold a lone surrogate
-        return pd.Index(ids, dtype=object)
+        return codes, pd.Index([*places])
+    except UnicodeEncodeError:
+        return codes, pd.Index([*places], dtype=object)
 
 
 def _pairs(rows: pd.DataFrame, review: ReviewSet | ClusterSet | None) -> pd.MultiIndex:
@@ -35,9 +38,8 @@ def _pairs(rows: pd.DataFrame, review: ReviewSet | ClusterSet | None) -> pd.Mult
             "Some of these pairs link two tables and others lie within one, so they come from "
             "different jobs. Read each job's files on their own."
         )
-    sides = [_as_index([token.left for token in rows["token"]])]
-    sides.append(_as_index([token.right for token in rows["token"]]))
-    codes, levels = zip(*(side.factorize() for side in sides), strict=True)
+    sides = [token.left for token in rows["token"]], [token.right for token in rows["token"]]
+    codes, levels = zip(*map(_coded, sides), strict=True)
     return pd.MultiIndex(levels, codes, names=DEDUPE_NAMES if True in kinds else LINK_NAMES)
 
 

@@ -73,7 +73,7 @@ def read_citations(
         ``authors``, ``journal``, ``year``, ``volume``, ``issue``, ``pages``, ``doi``, ``pmid``,
         ``keywords``, ``urls`` and ``reference_type``; what is absent is ``""``. A table's other
         columns follow, and its own columns of the last three names stay as they are. Decisions
-        from :func:`write_citations` are in a boolean ``decision``.
+        from :func:`write_citations` are in ``decision``: booleans, or words if any is unsure.
 
     Raises
     ------
