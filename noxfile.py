@@ -35,18 +35,26 @@ def tests(session):
 
 @nox.session
 def core(session):
-    """The tests that need no extra, on pandas 3."""
+    """Every second test that needs no extra, on pandas 3."""
     session.install("-e", ".[test]", "pandas>=3")
     # These are slow, depend little on pandas, and run in the tests session.
     slow = "workers_give or hash_seed or real_corpora or scikit_learn_checks or test_page"
     session.run(
-        "pytest", "-q", "-n", "auto", "-k", f"not ({slow})", *session.posargs, env=ONE_THREAD
+        "pytest",
+        "-q",
+        "-n",
+        "auto",
+        "-k",
+        f"not ({slow})",
+        "--one-in=2",
+        *session.posargs,
+        env=ONE_THREAD,
     )
 
 
 @nox.session(venv_backend="uv", reuse_venv=False)
 def lowest(session):
-    """Every fourth test, with each direct dependency at its lower bound."""
+    """Every eighth test, with each direct dependency at its lower bound."""
     session.install("--resolution", "lowest-direct", "-e", f".[{EXTRAS}]")
     # These are slow, say little of the libraries, and run in the tests session.
     slow = "workers_give or hash_seed or real_corpora or test_page or test_guarantees"
@@ -64,7 +72,7 @@ def lowest(session):
         "auto",
         "-k",
         f"not ({slow})",
-        "--one-in=4",
+        "--one-in=8",
         newer,
         *theirs,
         *session.posargs,

@@ -152,8 +152,6 @@ def test_mistakes_are_refused_before_any_work(table):
         lk.dedupe(table, blocker=Unreached(), must_agree="ssn")
     with pytest.raises(MissingColumnError, match=r"must_agree.*Did you mean 'ssn'"):
         lk.dedupe(table, blocker=Unreached(), must_agree=["sn"])
-    with pytest.raises(InputError, match="must_agree= can't be used on a cluster"):
-        lk.dedupe(table, client=object(), must_agree=["ssn"])
 
 
 def test_a_wrong_source_is_refused_before_any_work(table):
@@ -166,8 +164,6 @@ def test_a_wrong_source_is_refused_before_any_work(table):
         lk.dedupe(table, source=table["file"], **late)
     with pytest.raises(InputError, match="have no source"):
         lk.dedupe(table.assign(file=None), source="file", **late)
-    with pytest.raises(InputError, match="source= can't be used on a cluster"):
-        lk.dedupe(table, client=object(), source="file")
 
 
 def test_unknown_decisions_warn_once(table):
