@@ -439,6 +439,14 @@ def test_sources_decisions_and_must_agree_within_one_table(client, people, few_r
     assert [clusters[a] == clusters[b] for a, b in decisions.index] == [False, True]
 
 
+def test_columns_that_the_options_name_are_checked(client, people):
+    records = people[0][:50]
+    with pytest.raises(MissingColumnError, match="source= names 'sx'"):
+        lk.dedupe(records, source="sx", client=client)
+    with pytest.raises(MissingColumnError, match="Did you mean 'sex'"):
+        lk.dedupe(records, must_agree=["sx"], client=client)
+
+
 def test_a_kind_of_ones_own(client, people):
     class Home(lk.fields.Kind):
         def normalise(self, text):
