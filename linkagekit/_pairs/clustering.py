@@ -5,7 +5,7 @@ import pandas as pd
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from linkagekit._pairs.ids import pair_keys, unpack_keys
+from linkagekit._pairs.ids import unordered_keys, unpack_keys
 from linkagekit._support import Floats, Ints
 from linkagekit.errors import InputError
 
@@ -51,7 +51,7 @@ def average_linkage(
     inside = (group[i] == group[j]) & (i != j)
     i, j, total = i[inside], j[inside], total[inside]
     while len(i):
-        codes, keys = pd.factorize(pair_keys(np.minimum(i, j), np.maximum(i, j)))
+        codes, keys = pd.factorize(unordered_keys(i, j))
         (i, j), total = unpack_keys(keys), np.bincount(codes, total)
         mean = total / (size[i] * size[j])
         good = np.flatnonzero(mean >= threshold)

@@ -68,11 +68,11 @@ def _aligned(state: State, record: Any, source: str | None) -> list[Any]:
         headers, steps, styles = layout.headers, layout.steps, layout.styles
         compared = layout.behind(state.compared)
     batch = with_headers(batch, headers)
-    for header in (header for header in batch.cells.columns if header not in headers):
+    if unknown := [header for header in batch.cells.columns if header not in headers]:
         owner = "the index" if source is None else f"the source {source!r}"
-        more = " Or pass source=, and use the headers of that source." * (source is None)
+        more = " Or pass source=, and use the headers of that source." if source is None else ""
         raise MissingColumnError(
-            f"No column {header!r} in {owner}. {suggest(header, headers)}{more}"
+            f"No column {unknown[0]!r} in {owner}. {suggest(unknown[0], headers)}{more}"
         )
     columns = follow(steps, restated(batch.cells, styles_of(batch, styles, compared, "record")))
     cells = {name: column.iloc[0] for name, column in columns.items()}

@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from scipy.special import logit
 
@@ -17,13 +16,12 @@ from linkagekit._pipeline.must_agree import Reading
 from linkagekit._stages.blocking import members_of
 from linkagekit._stages.comparing import columns_read
 from linkagekit._storage import PathLike, dump_object, read_object, storable
-from linkagekit._support import Ints, Strings
 from linkagekit.entities._matching.keys import KeyMaker
 from linkagekit.entities._sources.layout import Layout
 from linkagekit.entities._sources.styles import starting_style
 from linkagekit.entities._store.database import FORMAT, VERSION, Database
 from linkagekit.errors import FileFormatError
-from linkagekit.fields import Kind, as_kind
+from linkagekit.fields import Kind
 from linkagekit.linking import Linker
 from linkagekit.records import PreparedTable, Tables
 
@@ -31,10 +29,8 @@ from linkagekit.records import PreparedTable, Tables
 class _Restated(PreparedTable):
     """Records whose dates and numbers are in one style, and have drawn their warnings already."""
 
-    def _read(self, column: str, kind: str | Kind) -> tuple[Ints, Strings]:
-        codes, values = as_kind(kind).read(self.frame[column], "" if starting_style(kind) else None)
-        merged, distinct = pd.factorize(values)
-        return merged.astype(np.int32)[codes], np.append(distinct, [None])
+    def _style(self, kind: str | Kind) -> str | None:
+        return "" if starting_style(kind) else None
 
 
 @storable("entities.State", learned="options linker columns layouts must_agree rows distinct")

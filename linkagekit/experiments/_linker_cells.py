@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._pairs.ids import pair_index, pair_keys, unpack_keys
+from linkagekit._pairs.ids import pair_index, pair_keys, unordered_keys, unpack_keys
 from linkagekit._parts import clone_part
 from linkagekit._stages.linking import Found, apply_linker, check_whole_linker, takes_labels
 from linkagekit._support import Bools, NeedsLabelsError, warn
@@ -66,7 +66,7 @@ def _predictions(found: Found, scenario: Scenario, tested: Bools) -> pd.DataFram
 
     def keys(pairs: pd.Index) -> pd.Index:
         i, j = tables.positions(pairs)
-        return pd.Index(pair_keys(*(np.sort([i, j], axis=0) if tables.dedupe else (i, j))))
+        return pd.Index(unordered_keys(i, j) if tables.dedupe else pair_keys(i, j))
 
     links = true_pairs(found.clusters) if found.clusters is not None else pair_index(found.links)  # type: ignore[arg-type]
     scored, linked, true = keys(found.scores.index), keys(links), keys(scenario.truth)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from linkagekit._html import render
 from linkagekit._pairs.evidence import Odds
-from linkagekit._pairs.ids import pair_index, pair_keys
+from linkagekit._pairs.ids import pair_index, pair_keys, unordered_keys
 from linkagekit._pipeline.alignment.recipes import as_it_is, describe, own_columns, with_sources
 from linkagekit._pipeline.explain import explain_pair, plot_waterfall
 from linkagekit._pipeline.model import Model
@@ -56,9 +56,8 @@ class Result:
         """Give the rows of the pairs in ``scores``, facing as they did when they were scored."""
         tables, odds = self._job.tables, self._odds
         i, j = tables.positions(self.scores.index)
-        keys = pair_keys(*(np.sort([i, j], axis=0) if tables.dedupe else (i, j)))
-        own = np.sort([odds.i, odds.j], axis=0) if tables.dedupe else (odds.i, odds.j)
-        kept = np.isin(pair_keys(*own), keys)
+        keys = unordered_keys if tables.dedupe else pair_keys
+        kept = np.isin(keys(odds.i, odds.j), keys(i, j))
         return Scored(odds.i[kept], odds.j[kept], odds.log_odds[kept])
 
     def _side_by_side(self, scores: pd.Series) -> pd.DataFrame:

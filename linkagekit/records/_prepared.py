@@ -71,8 +71,12 @@ class PreparedTable:
             self._columns[key] = self._read(column, kind)
         return self._columns[key]
 
+    def _style(self, kind: str | Kind) -> str | None:
+        """Give the style in which values of a kind are written, if it is known beforehand."""
+        return None
+
     def _read(self, column: str, kind: str | Kind) -> tuple[Ints, Strings]:
-        codes, values = as_kind(kind, column).read(self.frame[column])
+        codes, values = as_kind(kind, column).read(self.frame[column], self._style(kind))
         merged, distinct = pd.factorize(values)
         return merged.astype(np.int32)[codes], np.append(distinct, [None])
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._pairs.clustering import components
-from linkagekit._pairs.ids import LINK_NAMES, check_pairs, is_dedupe, pair_keys
+from linkagekit._pairs.ids import LINK_NAMES, check_pairs, is_dedupe, pair_keys, unordered_keys
 from linkagekit._pairs.labels import as_scores
 from linkagekit._support import Floats, Ints
 from linkagekit.errors import InputError
@@ -38,7 +38,7 @@ def positions(tables: Tables, pairs: pd.MultiIndex, name: str) -> tuple[Ints, In
     if not tables.dedupe and is_dedupe(pairs):
         raise InputError(f"The {name} lie within one table (first, second). Give only that table.")
     i, j = tables.positions(pairs, name)
-    return i, j, pair_keys(np.minimum(i, j), np.maximum(i, j)) if tables.dedupe else pair_keys(i, j)
+    return i, j, unordered_keys(i, j) if tables.dedupe else pair_keys(i, j)
 
 
 def _by_reason(pairs: object) -> list[tuple[str, pd.MultiIndex]]:

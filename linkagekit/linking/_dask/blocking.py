@@ -21,13 +21,20 @@ from linkagekit.linking._dask.neighbours import nearest_pairs
 from linkagekit.linking._dask.partitions import Layout, Partition
 from linkagekit.linking._dask.refusals import neighbours_of, rules_of
 from linkagekit.linking._dask.tables import NO_ROWS, PartitionedTables, chosen
-from linkagekit.linking._dask.tasks import Frame, each, empty, partitions_for, shuffle, stacked
+from linkagekit.linking._dask.tasks import (
+    PAIRED,
+    Frame,
+    each,
+    empty,
+    partitions_for,
+    shuffle,
+    stacked,
+)
 from linkagekit.records import Tables
 
 KEYS = 500_000  # in one partition
 _WORDY = 2  # a record's words take several times the room of its fields
 _KEYED = empty({"key": "uint64", "row": "uint64", "rule": "int16", "right": "bool"})
-_PAIRED = empty({"i": "uint64", "j": "uint64"})
 
 
 def hash_key(partition: Partition, key: Any, kinds: Fields) -> Ints:
@@ -105,7 +112,7 @@ def _paired(
     k: int,
     of: int,
 ) -> pd.DataFrame:
-    parts = [_PAIRED]
+    parts = [PAIRED]
     for _, places, _, ranges in _blocks(keyed, rules, within):
         rows = keyed["row"].to_numpy()[places]
         left, right = (rows, rows) if within else np.split(rows, [len(ranges.counts)])
@@ -170,15 +177,12 @@ class Blocks:
         # Large blocks are paired bit by bit.
         slices = partitions_for(self._fullest * share, 2 * sizing.PAIRS * tables.cluster.room)
         found = stacked(
-            [
-                each(partial(pair, k=k, of=slices), _PAIRED, self._keyed, rules)
-                for k in range(slices)
-            ]
-            + [each(partial(_of_left, last=last, also=also), _PAIRED, own) for own in self._near]
+            [each(partial(pair, k=k, of=slices), PAIRED, self._keyed, rules) for k in range(slices)]
+            + [each(partial(_of_left, last=last, also=also), PAIRED, own) for own in self._near]
         )
         size = sizing.PAIRS // _WORDY if tables.wordy else 2 * sizing.PAIRS
         partitions = max(tables.cluster.partitions(self.most * share, size), tables.partitions)
-        return tables.cluster.hold(each(_once, _PAIRED, shuffle(found, "i", partitions)), "Pairing")
+        return tables.cluster.hold(each(_once, PAIRED, shuffle(found, "i", partitions)), "Pairing")
 
     def release(self) -> None:
         self._keyed, self._near = None, []

@@ -16,10 +16,8 @@ from linkagekit._strings.ngrams import rows_with
 from linkagekit._support import Ints, check_count, import_extra
 from linkagekit.linking._dask.partitions import Layout, Partition
 from linkagekit.linking._dask.tables import PartitionedTables
-from linkagekit.linking._dask.tasks import Frame, empty
+from linkagekit.linking._dask.tasks import PAIRED, Frame
 from linkagekit.records import Tables
-
-_PAIRED = empty({"i": "uint64", "j": "uint64"})
 
 
 class _Vectors(NamedTuple):
@@ -76,5 +74,5 @@ def nearest_pairs(tables: PartitionedTables, blocker: Any, sample: Tables) -> Fr
             for theirs in targets:
                 shortlist = task(_visited)(shortlist, own, theirs, effort)
             found.append(task(_paired)(shortlist, own, k, side, within))
-    frame = import_extra("dask.dataframe", "dask").from_delayed(found, _PAIRED, verify_meta=False)
+    frame = import_extra("dask.dataframe", "dask").from_delayed(found, PAIRED, verify_meta=False)
     return cluster.hold(frame, "Finding neighbours")

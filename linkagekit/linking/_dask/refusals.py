@@ -72,10 +72,8 @@ def check_resolver(resolver: Any, within: bool) -> None:
         return
     needed = "resolve_prepared" if within else "resolves_by"
     scope = getattr(resolver, "resolves_by", None)
-    if not offers(resolver, needed, "resolve") or scope not in (
-        "component",
-        *["left"] * (not within),
-    ):
+    scopes = ("component",) if within else ("component", "left")
+    if not offers(resolver, needed, "resolve") or scope not in scopes:
         usable = (
             "AverageLinkage() or ConnectedComponents()" if within else "ManyToMany() or OneToOne()"
         )

@@ -30,6 +30,9 @@ def empty(dtypes: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({name: pd.Series(dtype=dtype) for name, dtype in dtypes.items()})
 
 
+PAIRED = empty({"i": "uint64", "j": "uint64"})
+
+
 def each(function: Callable[..., pd.DataFrame], meta: pd.DataFrame, *arguments: Any) -> Frame:
     """Call a function on the first partitions of some frames, on their second, and so on."""
     return import_extra("dask.dataframe", "dask").map_partitions(

@@ -12,7 +12,7 @@ from linkagekit._columns.sources import source_codes
 from linkagekit._pairs.candidates import Candidates, spans
 from linkagekit._pairs.constraints import Constraints, allowed
 from linkagekit._pairs.evidence import BITS, PRIOR, Answers, HeldEvidence, Odds
-from linkagekit._pairs.ids import pair_keys
+from linkagekit._pairs.ids import pair_keys, unordered_keys
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.classifying import has_ceiling, reconciled
@@ -67,7 +67,7 @@ class LocalEvidence(HeldEvidence):
     def _keys(self, pairs: object) -> pd.Index:
         tables = self._comparison.tables
         i, j = tables.positions(pairs, "the posterior's pairs")
-        return pd.Index(pair_keys(*(np.sort([i, j], axis=0) if tables.dedupe else (i, j))))
+        return pd.Index(unordered_keys(i, j) if tables.dedupe else pair_keys(i, j))
 
     def predict_with(self, posterior: Any) -> None:
         """Hand every candidate's weights to a posterior that has only the plain methods."""
