@@ -8,13 +8,17 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from functools import lru_cache, wraps
 from pathlib import Path
 from types import FrameType
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from joblib import effective_n_jobs
 from numpy.typing import NDArray
+from threadpoolctl import ThreadpoolController
 from tqdm import tqdm
 
 from linkagekit.errors import InputError, LinkagekitWarning, MissingExtraError
@@ -25,9 +29,11 @@ Bools: TypeAlias = NDArray[np.bool_]
 Strings: TypeAlias = NDArray[np.object_]
 A = TypeVar("A")
 B = TypeVar("B")
+F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = str(Path(__file__).parent)
 _QUIET_SECONDS = 3.0
+_ALLOWED: ContextVar[int | None] = ContextVar("threads allowed", default=None)
 
 
 class NoCandidatesError(InputError):
@@ -58,15 +64,20 @@ def import_extra(module: str, extra: str) -> Any:
         ) from error
 
 
+class _Bar(tqdm):  # type: ignore[misc]
+    monitor_interval = 0  # no thread need watch a bar that looks at the clock on every update
+
+
 def progress_bar(total: int | None, description: str, show: bool, unit: str = "it") -> Any:
     """Make a progress bar that appears only once the work has proved to be long."""
-    return tqdm(
+    return _Bar(
         total=total,
         desc=description,
         unit=unit,
         disable=not show,
         delay=_QUIET_SECONDS,
         mininterval=0.5,
+        miniters=1,
         leave=False,
     )
 
@@ -99,22 +110,74 @@ def check_count(value: object, name: str, minimum: int = 1) -> int:
 
 
 def worker_count(n_jobs: int | None) -> int:
-    """Read ``n_jobs`` as scikit-learn does: -1 is every core."""
+    """Read ``n_jobs`` as scikit-learn does, where -1 is every core, within any `thread_limit`."""
     if n_jobs is not None and (not isinstance(n_jobs, numbers.Integral) or n_jobs == 0):
         raise InputError(f"n_jobs must be a number of workers, or -1 for all; got {n_jobs!r}.")
-    return int(effective_n_jobs(n_jobs))
+    allowed = _ALLOWED.get()
+    if n_jobs is not None and n_jobs > 0:
+        return min(int(n_jobs), allowed or int(n_jobs))
+    if allowed is not None and n_jobs == -1:
+        return allowed
+    return min(int(effective_n_jobs(n_jobs)), allowed or sys.maxsize)
 
 
-def in_threads(function: Callable[[A], B], items: Sequence[A], workers: int) -> Iterator[B]:
-    """Map in order, never far ahead of the caller, who may stop early."""
+def threads_allowed() -> int:
+    """Give the threads that the present call may use: 1, unless it has an ``n_jobs``."""
+    return _ALLOWED.get() or 1
+
+
+@lru_cache(maxsize=1)
+def _native_pools(modules: int) -> Any:
+    """Find BLAS and OpenMP, which takes milliseconds. Only an import can have added a pool."""
+    return ThreadpoolController()
+
+
+def _pools_within(threads: int) -> AbstractContextManager[Any]:
+    """Shrink the pools that are larger. Those that OMP_NUM_THREADS made smaller stay so."""
+    pools = _native_pools(len(sys.modules))
+    larger = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > threads]
+    return pools.select(filepath=larger).limit(limits=threads) if larger else nullcontext()
+
+
+@contextmanager
+def thread_limit(n_jobs: int | None) -> Iterator[None]:
+    """Hold all the work inside to ``n_jobs`` threads. A limit within a limit can only lower it."""
+    token = _ALLOWED.set(worker_count(n_jobs))
+    try:
+        with _pools_within(threads_allowed()):
+            yield
+    finally:
+        _ALLOWED.reset(token)
+
+
+def within_n_jobs(function: F) -> F:
+    """Run a function under the `thread_limit` of its first argument's ``n_jobs``."""
+
+    @wraps(function)
+    def limited(owner: Any, /, *args: Any, **kwargs: Any) -> Any:
+        with thread_limit(owner.n_jobs):
+            return function(owner, *args, **kwargs)
+
+    return cast(F, limited)
+
+
+def in_threads(
+    function: Callable[[A], B], items: Sequence[A], workers: int | None = None
+) -> Iterator[B]:
+    """Map in order, never far ahead of the caller, who may stop early.
+
+    By default there are as many workers as `threads_allowed`. They start no threads of their own.
+    """
     # Executor.map and joblib's generator both ran all 200 items while the caller held the first.
-    if workers == 1 or len(items) == 1:
+    workers = threads_allowed() if workers is None else min(workers, _ALLOWED.get() or workers)
+    if workers == 1 or len(items) <= 1:
         yield from map(function, items)
         return
-    with ThreadPoolExecutor(workers) as pool:
+    alone = thread_limit(1)(function)  # some pools belong to a thread, and some to the process
+    with _pools_within(1), ThreadPoolExecutor(workers) as pool:
         running: deque[Future[B]] = deque()
         for item in items:
-            running.append(pool.submit(function, item))
+            running.append(pool.submit(alone, item))
             if len(running) > workers:
                 yield running.popleft().result()
         yield from (future.result() for future in running)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._support import Ints, progress_bar
+from linkagekit._support import Ints, progress_bar, thread_limit
 from linkagekit.entities._answers import write_decisions, write_labels
 from linkagekit.entities._changes import Changes
 from linkagekit.entities._clustering import best_attempt, doubts_of
@@ -151,5 +151,6 @@ def refit(
     stored = {name: _stored_source(db, name, layout, linker) for name, layout in layouts.items()}
     members = read_members(db).loc[np.concatenate([records for _, records in stored.values()])]
     sources = {name: source for name, (source, _) in stored.items()}
-    settled, doubts = _build(db, store, linker, sources, members)
+    with thread_limit(linker.n_jobs):
+        settled, doubts = _build(db, store, linker, sources, members)
     return replace(commit(db, settled, "refit"), doubts=doubts)

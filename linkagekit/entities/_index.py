@@ -1,7 +1,8 @@
 """The entity index as users call it."""
 
 import numbers
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, overload
 
 import numpy as np
@@ -10,7 +11,7 @@ import pandas as pd
 from linkagekit._pipeline.model import check_option_names
 from linkagekit._pipeline.survivorship import Merged, merge_records, without_stand_ins
 from linkagekit._storage import PathLike
-from linkagekit._support import check_count, check_share, suggest
+from linkagekit._support import check_count, check_share, suggest, thread_limit
 from linkagekit.entities import _adding, _building, _removing
 from linkagekit.entities._answers import write_decisions
 from linkagekit.entities._changes import Changes, no_changes
@@ -113,7 +114,7 @@ class EntityIndex:
         check_option_names(options, "EntityIndex.create", ["id", "labels", "decisions"])
         linker = Linker(**options)
         store = StateStore(path)
-        with creating(path) as db:
+        with thread_limit(linker.n_jobs), creating(path) as db:
             _building.create(db, store, sources, id, linker, labels, decisions)
         return cls(path, trusted=store.trusted)
 
@@ -137,6 +138,16 @@ class EntityIndex:
         if source is not None and (not isinstance(source, Hashable) or source not in state.layouts):
             raise InputError(f"There is no source {source!r:.60}. {suggest(source, state.layouts)}")
         return state
+
+    @contextmanager
+    def _working(
+        self, transaction: AbstractContextManager[Database], source: str | None = None
+    ) -> Iterator[tuple[Database, State]]:
+        """Do some work within the ``n_jobs`` of the last fit."""
+        with transaction as db:
+            state = self._state(db, source)
+            with thread_limit(state.linker.n_jobs):
+                yield db, state
 
     @property
     def entities(self) -> pd.Series:
@@ -215,8 +226,7 @@ class EntityIndex:
             For a new source, a dict from fields to its columns, and columns not to compare.
         """
         ignore = [ignore] if isinstance(ignore, str) else list(ignore or ())
-        with self._file.changing() as db:
-            state = self._state(db)
+        with self._working(self._file.changing()) as (db, state):
             if (layout := state.layouts.get(check_name(source, state.layouts))) is None:
                 given = read_batch(batch, "batch", id)
                 return _adding.add_source(db, self._store, source, given, columns, ignore)
@@ -230,8 +240,7 @@ class EntityIndex:
 
         That reads and rewrites the whole file, so remove many at once.
         """
-        with self._file.changing(erasing=True) as db:
-            self._state(db, source or "")
+        with self._working(self._file.changing(erasing=True), source or "") as (db, _):
             return _removing.remove(db, self._store, source, ids)
 
     def decide(self, decisions: Any) -> Changes:
@@ -244,8 +253,7 @@ class EntityIndex:
             Series such as ``{(("hospital", 17), ("death", "D4")): True}``. A later answer replaces
             an earlier one, and ``"unsure"`` leaves the pair to its score.
         """
-        with self._file.changing() as db:
-            state = self._state(db)
+        with self._working(self._file.changing()) as (db, state):
             if not len(decided := write_decisions(db, state.layouts, decisions, next_change(db))):
                 return no_changes()
             settled = resettle(db, state, Overlaps(db, state), decided)
@@ -288,8 +296,7 @@ class EntityIndex:
             The most entities to give, and their least score: by default, the linker's.
         """
         most = None if limit is None else check_count(limit, "limit")
-        with self._file.reading() as db:
-            state = self._state(db, source)
+        with self._working(self._file.reading(), source) as (db, state):
             least = check_share(state.min_score if min_score is None else min_score, "min_score")
             return Search(db, state, record, source, _NONE).entities(most, least)
 
@@ -299,13 +306,13 @@ class EntityIndex:
         Each field has the value of ``record``, that of the entity's record that fits best, their
         level, and its weight in bits. The weights sum to the log2 odds of the score.
         """
-        with self._file.reading() as db:
+        with self._working(self._file.reading(), source) as (db, state):
             if (current := successors_of(db, [entity])[0]) is None:
                 raise InputError(
                     f"All the records of entity {entity} were removed. Choose another."
                 )
             members = in_entities(db, np.array([current]))
-            return Search(db, self._state(db, source), record, source, members).explain(current)
+            return Search(db, state, record, source, members).explain(current)
 
     @overload
     def successor(self, entity: int) -> int | None: ...
@@ -341,8 +348,8 @@ class EntityIndex:
         """
         if band is not None and not isinstance(band, Band):
             raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
-        with self._file.reading() as db:
-            return review_set(db, self._state(db), columns, band or Band(0.1, 0.9))
+        with self._working(self._file.reading()) as (db, state):
+            return review_set(db, state, columns, band or Band(0.1, 0.9))
 
     def merged(
         self,

@@ -10,7 +10,14 @@ from linkagekit._columns.frames import require_columns
 from linkagekit._stages.comparing import with_as_of
 from linkagekit._stages.linking import check_whole_linker
 from linkagekit._storage import PathLike
-from linkagekit._support import check_choice, check_count, progress_bar, warn, worker_count
+from linkagekit._support import (
+    check_choice,
+    check_count,
+    progress_bar,
+    threads_allowed,
+    warn,
+    within_n_jobs,
+)
 from linkagekit._values.as_of import Day
 from linkagekit.blockers import Blocker
 from linkagekit.classifiers import RandomForest, as_classifier
@@ -228,6 +235,7 @@ class Experiment:
         for linker in (self.linkers or {}).values():
             check_whole_linker(linker_for(linker, draw), len(entities) == 1)
 
+    @within_n_jobs
     def run(self, folder: PathLike | None = None, *, client: Any = None) -> Results:
         """Run every cell of the grid.
 
@@ -280,7 +288,7 @@ class Experiment:
         settings = {k: v for k, v in (settings | methods).items() if k not in unused}
         store = None if folder is None else _folder(folder, settings, factors, methods, versions)
         with progress_bar(len(draws) * cells, "Experiment", self.progress, "model") as bar:
-            grid = Grid(source, draws, measures, store, worker_count(self.n_jobs), client, bar)
+            grid = Grid(source, draws, measures, store, threads_allowed(), client, bar)
             if self.linkers is None:
                 frames = grid.of_classifiers(design, sizes, parts)
             else:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Hashable, Iterator, Mapping
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
-from threadpoolctl import threadpool_limits
 
 from linkagekit._clients import check_client
+from linkagekit._support import thread_limit
 
 K = TypeVar("K", bound=Hashable)
 Notes = list[tuple[str, type[Warning]]]
@@ -15,7 +15,7 @@ Notes = list[tuple[str, type[Warning]]]
 
 def _attempt(key: K, task: Callable[[], Any]) -> tuple[K, Any, Notes]:
     # One thread each, or sums would be rounded differently with another number of workers.
-    with threadpool_limits(1), warnings.catch_warnings(record=True) as caught:
+    with thread_limit(1), warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
         value = task()
     return key, value, [(str(warning.message), warning.category) for warning in caught]

@@ -12,7 +12,7 @@ from linkagekit._pairs.evidence import NO_ANSWERS
 from linkagekit._pairs.ids import pair_keys, unpack_keys
 from linkagekit._parts import check_part, clone_part
 from linkagekit._stages.classifying import gives_weights
-from linkagekit._support import Ints, check_count
+from linkagekit._support import Ints, check_count, thread_limit
 from linkagekit.errors import InputError
 from linkagekit.linking import _workflow
 from linkagekit.linking._linker import Linker
@@ -102,7 +102,8 @@ class ActiveLearner:
 
     @cached_property
     def _by_likeness(self) -> Ints:
-        return by_likeness(self._job.training(self._model))
+        with thread_limit(self.linker.n_jobs):
+            return by_likeness(self._job.training(self._model))
 
     def teach(self, labels: Any) -> None:
         """Add answers, in the form that :meth:`Linker.fit` takes. The latest for a pair counts."""

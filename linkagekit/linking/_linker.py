@@ -11,6 +11,7 @@ from linkagekit._pipeline.alignment.recipes import describe, with_sources
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._stages.foreign import from_keras
 from linkagekit._storage import PathLike, load_object, save_object, storable
+from linkagekit._support import within_n_jobs
 from linkagekit.blockers import Blocker
 from linkagekit.classifiers import KerasClassifier
 from linkagekit.comparators import Comparator
@@ -90,7 +91,7 @@ class Linker(Settings):
     seed
         Seeds the parts that have no seed of their own. None is 0, unless an experiment seeds it.
     n_jobs
-        The number of threads; -1 is one for each core.
+        The most threads to use, those of the stages and of BLAS among them; -1 is one a core.
     progress
         Show a bar if the work takes long.
 
@@ -184,6 +185,7 @@ class Linker(Settings):
     def align(self, left: Any, right: None = None) -> pd.DataFrame: ...
     @overload
     def align(self, left: Any, right: Any) -> tuple[pd.DataFrame, pd.DataFrame]: ...
+    @within_n_jobs
     def align(self, left: Any, right: Any = None) -> Any:
         """Give copies of two tables, or of one, with a column for each field.
 

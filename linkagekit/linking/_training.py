@@ -26,7 +26,7 @@ from linkagekit._support import (
     NeedsLabelsError,
     NoCandidatesError,
     in_threads,
-    worker_count,
+    threads_allowed,
 )
 from linkagekit.classifiers import Context
 from linkagekit.linking._backend import Training
@@ -103,7 +103,7 @@ def fit_label_free(
 ) -> None:
     """``sizes`` are those of the whole tables, of which ``training`` may hold only a part."""
     comparison, compete = training.comparison, settings.compete
-    workers = worker_count(settings.n_jobs) if comparison.thread_safe else 1
+    workers = threads_allowed() if comparison.thread_safe else 1
     keys, rows = _sample(training, gives_weights(model.classifier) and comparison.levelled, workers)
     if not len(keys):
         raise NoCandidatesError(

@@ -15,7 +15,7 @@ from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import weigh
 from linkagekit._stages.classifying import gives_weights, is_label_free
 from linkagekit._stages.fitting import fit_stage
-from linkagekit._support import check_count, check_share
+from linkagekit._support import check_count, check_share, within_n_jobs
 from linkagekit.blockers import Automatic, as_blocker
 from linkagekit.classifiers import LookAlike, as_classifier
 from linkagekit.comparators import Levels, as_comparator
@@ -97,6 +97,7 @@ def _fit_to(
     return model, answers
 
 
+@within_n_jobs
 def fit(
     settings: Settings, backend: Backend, labels: Any, to_be_taught: bool = False
 ) -> tuple[Model, Job]:
@@ -125,6 +126,7 @@ def fit(
     return model, job
 
 
+@within_n_jobs
 def taught(
     settings: Settings,
     model: Model,
@@ -156,11 +158,13 @@ def taught(
     return replace(model, posterior=posterior, corrected=True), evidence
 
 
+@within_n_jobs
 def score(settings: Settings, model: Model, job: Job, decisions: Answers) -> Any:
     """Give the candidates that can matter, with their final log odds."""
     return weigh(settings, model, job.evidence(model, decisions))
 
 
+@within_n_jobs
 def reopen(settings: Settings, model: Model, backend: Backend) -> Job:
     """Open any tables for a fitted model."""
     check_share(settings.min_score, "min_score")
@@ -169,6 +173,7 @@ def reopen(settings: Settings, model: Model, backend: Backend) -> Job:
     return job
 
 
+@within_n_jobs
 def run(
     settings: Settings, model: Model, job: Job, decisions: Any, set_aside: dict[str, str]
 ) -> Any:

@@ -1,12 +1,12 @@
 """Repeated cross-validation and sweeps, which read the text only once."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from itertools import groupby, product
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
 from sklearn.model_selection import RepeatedStratifiedKFold
 
 from linkagekit._learning.settings import candidates
@@ -16,10 +16,11 @@ from linkagekit._support import (
     Floats,
     Ints,
     check_count,
+    in_threads,
     progress_bar,
     suggest,
+    thread_limit,
     warn,
-    worker_count,
 )
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.screening._papers import as_papers, read_labels, side_values, titles_and_abstracts
@@ -175,7 +176,6 @@ class _Run:
         self, recipes: list[Recipe], n_jobs: int | None, progress: bool
     ) -> Iterator[tuple[int, Floats]]:
         """Yield each recipe's position and held-out log-odds, before any shift for the cost."""
-        parallel = Parallel(worker_count(n_jobs), prefer="threads", return_as="generator")
         sides = {
             columns: side_values(self.papers, columns)
             for columns in dict.fromkeys(recipe.side_columns for recipe in recipes)
@@ -194,10 +194,11 @@ class _Run:
                 for place, recipe in group:
                     data = (recipe, counts, in_title, sides[recipe.side_columns], self.y)
                     scores = np.empty((len(self.y), self.repeats))
-                    fits = parallel(delayed(_held_out)(*data, *split) for split in splits)
-                    for number, held_out in enumerate(fits):
-                        scores[splits[number][1], number // self.folds] = held_out
-                        bar.update()
+                    with thread_limit(n_jobs):
+                        fits = in_threads(partial(_held_out, *data), splits)
+                        for number, held_out in enumerate(fits):
+                            scores[splits[number][1], number // self.folds] = held_out
+                            bar.update()
                     yield place, scores
 
     def result(self, scores: Floats) -> Validation:
@@ -207,7 +208,8 @@ class _Run:
 
 
 def _held_out(
-    recipe: Recipe, counts: Any, in_title: Bools, side: Floats, y: Ints, train: Ints, test: Ints
+    recipe: Recipe, counts: Any, in_title: Bools, side: Floats, y: Ints, split: tuple[Ints, Ints]
 ) -> Floats:
+    train, test = split
     kept, learned = recipe.learn(counts[train], in_title, side[train], y[train])
     return learned.log_odds(counts[test][:, kept], in_title[kept], side[test])

@@ -8,12 +8,11 @@ from scipy.spatial.distance import cdist
 from scipy.special import expit
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
-from threadpoolctl import threadpool_limits
 
 from linkagekit._learning.settings import candidates, check_positive
 from linkagekit._learning.tuning import TUNINGS, platt, stratified_folds, ten_fold_choice
 from linkagekit._storage import storable
-from linkagekit._support import Floats, Ints, check_choice
+from linkagekit._support import Floats, Ints, check_choice, thread_limit
 from linkagekit.classifiers._supervised.base import Supervised
 from linkagekit.classifiers._supervised.scaling import Standardiser
 
@@ -79,7 +78,7 @@ class SVM(Supervised):
         gammas = [check_positive(value, "gamma") for value in candidates(self.gamma, "gamma")]
         self.scaling_ = Standardiser().fit(X)
         Z = self.scaling_.transform(X)
-        with threadpool_limits(1, user_api="blas"):
+        with thread_limit(1):
             if len(costs) == len(gammas) == 1:
                 self.C_, self.gamma_ = costs[0], gammas[0]
             elif self.tuning == "cv":

@@ -14,7 +14,7 @@ from linkagekit._pipeline.must_agree import bind_must_agree
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.blocking import candidates_of
 from linkagekit._stages.classifying import has_ceiling
-from linkagekit._support import Floats, Ints, in_threads, progress_bar, worker_count
+from linkagekit._support import Floats, Ints, in_threads, progress_bar
 from linkagekit.entities._matching.candidates import (
     completing,
     distinct_pairs,
@@ -92,7 +92,7 @@ def weigh_all(
     candidates = candidates_of(state.model.blocker, tables)
     safe = scale.comparison.thread_safe and has_ceiling(state.model.classifier)
     chunks, parts = spans(candidates), []
-    workers = worker_count(state.linker.n_jobs) if safe else 1
+    workers = None if safe else 1
     with progress_bar(len(chunks), "Scoring", state.linker.progress, "chunk") as bar:
         for part in in_threads(lambda span: scale.weigh(*candidates.rows(*span)), chunks, workers):
             parts.append(part)

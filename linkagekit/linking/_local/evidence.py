@@ -16,7 +16,7 @@ from linkagekit._pairs.ids import pair_keys, unordered_keys
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.classifying import has_ceiling, reconciled
-from linkagekit._support import Floats, Ints, in_threads, progress_bar, worker_count
+from linkagekit._support import Floats, Ints, in_threads, progress_bar
 from linkagekit.errors import InputError
 
 T = TypeVar("T")
@@ -47,10 +47,10 @@ class LocalEvidence(HeldEvidence):
             kept = allowed(self._constraints, i, j) if self._constraints else slice(None)
             return function(i[kept], j[kept]), len(i)
 
-        workers, chunks, parts = worker_count(self._settings.n_jobs), spans(self._candidates), []
+        chunks, parts = spans(self._candidates), []
         safe = self._comparison.thread_safe and has_ceiling(self._model.classifier)
         with progress_bar(len(chunks), "Scoring", self._settings.progress, "chunk") as bar:
-            for part in in_threads(work, chunks, workers if safe else 1):
+            for part in in_threads(work, chunks, None if safe else 1):
                 parts.append(part)
                 bar.update()
         self._count = sum(count for _, count in parts)
