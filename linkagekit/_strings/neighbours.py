@@ -7,7 +7,7 @@ import numpy as np
 from scipy import sparse
 
 from linkagekit._strings.ngrams import cosines
-from linkagekit._support import Floats, Ints
+from linkagekit._support import Floats, Ints, in_threads
 
 _ROWS_VISITED = 2_000_000
 _SHORTLIST = 3
@@ -59,14 +59,17 @@ def nearest(
 ) -> Iterator[tuple[Ints, Ints]]:
     index = targets.T.tocsr()
     postings = np.diff(index.indptr)
-    for rows in _batches(queries.shape[0], effort):
+
+    def search(rows: slice) -> tuple[Ints, Ints]:
         batch = queries[rows]
         found = _rarest(batch, postings, effort) @ index
         i, j, scores = _hits(found)
         good = scores >= _least(np.diff(found.indptr), found.sum(axis=1), k)[i]
         i, j = _best(i[good], j[good], scores[good], _SHORTLIST * k)
         i, j = _best(i, j, cosines(batch, targets, i, j), k)
-        yield i + rows.start, j
+        return i + rows.start, j
+
+    return in_threads(search, [*_batches(queries.shape[0], effort)])
 
 
 class Shortlist(NamedTuple):

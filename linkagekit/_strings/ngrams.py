@@ -1,13 +1,15 @@
 """TF-IDF vectors of character trigrams, hashed so that no vocabulary is needed."""
 
+from collections.abc import Callable
+
 import numpy as np
 from scipy import sparse
 
-from linkagekit._support import Floats, Ints, Strings
+from linkagekit._support import Floats, Ints, Strings, in_threads
 
 BITS = 18
 _LONGEST = 2000
-_BATCH = 20_000
+_LETTERS, _ENTRIES = 500_000, 1_000_000  # at a time, so that long texts take no more memory
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -26,10 +28,16 @@ def _batch(texts: Strings) -> sparse.csr_array:
     return sparse.csr_array((ones, (rows[:-2][inside], buckets[inside])), (len(texts), 1 << BITS))
 
 
+def in_batches(count: Callable[[Strings], sparse.csr_array], texts: Strings) -> sparse.csr_array:
+    """Count the terms of some texts at a time."""
+    ends = np.cumsum([len(text or "") + 1 for text in texts], dtype=np.int64)
+    batches = np.split(texts, np.flatnonzero(np.diff(ends // _LETTERS)) + 1)
+    return sparse.vstack([*in_threads(count, batches)], format="csr")
+
+
 def trigram_counts(texts: Strings) -> sparse.csr_array:
     """Count the trigrams of each text's first 2,000 characters. None has none."""
-    starts = range(0, max(len(texts), 1), _BATCH)
-    return sparse.vstack([_batch(texts[start : start + _BATCH]) for start in starts], format="csr")
+    return in_batches(_batch, texts)
 
 
 def rows_with(counts: sparse.csr_array) -> Ints:
@@ -60,7 +68,11 @@ def unit_vectors(counts: sparse.csr_array, idf: Floats) -> tuple[sparse.csr_arra
 def cosines(left: sparse.csr_array, right: sparse.csr_array, i: Ints, j: Ints) -> Floats:
     """Multiply row ``i[k]`` of one matrix by row ``j[k]`` of the other, for each k."""
     result = np.empty(len(i), np.float32)
-    for start in range(0, len(i), _BATCH):
-        rows = slice(start, start + _BATCH)
+
+    def multiply(rows: slice) -> None:
         result[rows] = left[i[rows]].multiply(right[j[rows]]).sum(axis=1)
+
+    terms = sum(own.nnz / max(own.shape[0], 1) for own in (left, right))
+    step = int(_ENTRIES / (terms + 1)) + 1
+    list(in_threads(multiply, [slice(start, start + step) for start in range(0, len(i), step)]))
     return result

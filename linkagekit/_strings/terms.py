@@ -4,18 +4,19 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from linkagekit._pairs.ids import MIX
+from linkagekit._pairs.ids import MIX, ranks_within
+from linkagekit._strings.ngrams import in_batches
 from linkagekit._support import Ints, Strings
 
 BITS = 20
-_BATCH = 20_000
+_PAIR_BITS, _PAIRED_WORDS = 22, 8
 
 
-def _counts(rows: Ints, hashes: Ints, texts: int) -> sparse.csr_array:
+def _counts(rows: Ints, hashes: Ints, texts: int, bits: int = BITS) -> sparse.csr_array:
     hashes = hashes * MIX
-    buckets = ((hashes ^ hashes >> np.uint64(29)) * MIX >> np.uint64(64 - BITS)).astype(np.int32)
+    buckets = ((hashes ^ hashes >> np.uint64(29)) * MIX >> np.uint64(64 - bits)).astype(np.int32)
     ones = np.ones(len(rows), np.float32)
-    return sparse.csr_array((ones, (rows.astype(np.int32), buckets)), (texts, 1 << BITS))
+    return sparse.csr_array((ones, (rows.astype(np.int32), buckets)), (texts, 1 << bits))
 
 
 def word_counts(texts: Strings) -> sparse.csr_array:
@@ -41,8 +42,21 @@ def run_counts(texts: Strings) -> sparse.csr_array:
 
 
 def term_counts(texts: Strings) -> sparse.csr_array:
-    batches = (texts[start : start + _BATCH] for start in range(0, max(len(texts), 1), _BATCH))
-    return sparse.vstack([run_counts(own) + word_counts(own) for own in batches], format="csr")
+    return in_batches(lambda own: run_counts(own) + word_counts(own), texts)
+
+
+def word_pairs(rarities: sparse.csr_array) -> sparse.csr_array:
+    """Make a term of each two of a row's rarest words, which is rare even where both are common."""
+    rows = np.repeat(np.arange(rarities.shape[0]), np.diff(rarities.indptr))
+    kept = ranks_within(rows, rarities.data) < _PAIRED_WORDS
+    rows, words = rows[kept], rarities.indices[kept].astype(np.uint64) * MIX
+    words ^= words >> np.uint64(32)
+    owners, hashes = [], []
+    for gap in range(1, _PAIRED_WORDS):
+        first = np.flatnonzero(rows[:-gap] == rows[gap:])
+        owners.append(rows[first])
+        hashes.append(words[first] + words[first + gap])
+    return _counts(np.concatenate(owners), np.concatenate(hashes), rarities.shape[0], _PAIR_BITS)
 
 
 def scaled_rows(vectors: sparse.csr_array, power: float = 1.0) -> sparse.csr_array:

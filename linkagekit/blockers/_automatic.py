@@ -51,7 +51,8 @@ class Automatic(TableBlocker):
         second budget is the number given, or 30.
     neighbours
         The ``k`` of :class:`NearestNeighbours`, or 0 for none. By default 10, and 20 within one
-        table; but none for more than 150,000 records, unless most fields are free text.
+        table. More than 150,000 records get none if they are people, or have only codes and
+        numbers, unless most fields are free text.
     max_pairs
         More pairs than this are refused.
     """
@@ -124,13 +125,12 @@ class Automatic(TableBlocker):
         left, right = tables.sizes[0], tables.sizes[1] or 0
         caps = self._caps(self._bits(tables), left, right, attempt)
         members: list[Blocker] = [Exact(*rule, max_block=cap) for rule, cap in caps.items()]
-        k = self.neighbours
+        k, wordy = self.neighbours, word_columns(self.fields_)
         if k is None:
             texts = sum(as_kind(kind).wordy for kind in self.fields_.values())
-            costly = left + right > _LARGE and 2 * texts < len(self.fields_)
+            costly = left + right > _LARGE and not wordy and 2 * texts < len(self.fields_)
             k = 0 if costly else 20 if tables.dedupe else 10
         if check_count(k, "neighbours", 0):
-            wordy = word_columns(self.fields_)
             members.append(NearestNeighbours(*(wordy or self.fields_), k=k, words=bool(wordy)))
         self.blocker_ = fit_stage(Union(*members, max_pairs=self.max_pairs), tables)
 

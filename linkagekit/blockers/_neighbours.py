@@ -10,14 +10,18 @@ from scipy import sparse
 from linkagekit._columns.declared import Fields, KindLike, kind_key
 from linkagekit._pairs.candidates import Candidates, Listed
 from linkagekit._stages.blocking import MAX_PAIRS
-from linkagekit._stages.words import Tokens, learn_words
+from linkagekit._stages.words import Tokens, Words, learn_words
 from linkagekit._storage import storable
 from linkagekit._strings.neighbours import nearest
 from linkagekit._strings.ngrams import rarities, rows_with, trigram_counts, unit_vectors
+from linkagekit._strings.terms import scaled_rows, word_pairs
 from linkagekit._support import Floats, Ints, check_count
 from linkagekit.blockers._base import TableBlocker
 from linkagekit.errors import InputError
 from linkagekit.records import Tables
+
+# In tables so many times as long as the effort, it no longer reaches through a record's words.
+_OUT_OF_REACH = 20
 
 
 def _trigrams(tables: Tables, fields: Fields) -> sparse.csr_array:
@@ -38,11 +42,18 @@ def _vectors(tables: Tables, fields: Fields, idf: Floats) -> sparse.csr_array:
     return unit_vectors(_trigrams(tables, fields), idf)[0]
 
 
+def _with_word_pairs(tables: Tables, words: Words) -> sparse.csr_array:
+    pairs = scaled_rows(word_pairs(words.rarities(tables)))
+    both = sparse.hstack([words.vectors(tables), pairs], format="csr")
+    both.data *= np.float32(0.5**0.5)
+    return both
+
+
 @storable(
     "blockers.NearestNeighbours",
     settings="columns k effort max_pairs",
     later="words",
-    learned="fields_ words_",
+    learned="fields_ words_ word_pairs_",
 )
 @dataclass(init=False)
 class NearestNeighbours(TableBlocker):
@@ -59,7 +70,9 @@ class NearestNeighbours(TableBlocker):
         the search is approximate and its time grows in step with the tables.
     words
         Compare whole words and runs of four characters too, and weigh each column by how well it
-        tells a record's nearest neighbour from the next. This suits long or noisy text.
+        tells a record's nearest neighbour from the next. This suits long or noisy text. Where a
+        table has over 20 times ``effort`` rows, even a record's rarest words may be common, so
+        pairs of words are compared as well.
     max_pairs
         More pairs than this are refused.
 
@@ -76,6 +89,7 @@ class NearestNeighbours(TableBlocker):
     effort: int
     max_pairs: int
     words: bool = field(default=False, repr=False)
+    word_pairs_ = False
 
     def __init__(
         self,
@@ -96,6 +110,7 @@ class NearestNeighbours(TableBlocker):
     def _learn(self, tables: Tables) -> None:
         if self.words:
             self.words_ = learn_words(tables, list(self.fields_))
+            self.word_pairs_ = True
 
     def columns_read(self) -> list[tuple[str, KindLike]]:
         """List the columns that are read once it is fitted, each with the kind it is read as."""
@@ -103,6 +118,11 @@ class NearestNeighbours(TableBlocker):
 
     def vectoriser(self, tables: Tables) -> Callable[[Tables], sparse.csr_array]:
         """Make a function from any part of the tables to a unit vector for each of its records."""
+        if (
+            self.word_pairs_
+            and max(size or 0 for size in tables.sizes) > _OUT_OF_REACH * self.effort
+        ):
+            return partial(_with_word_pairs, words=self.words_)
         if self.words:
             return self.words_.vectors
         documents = tables.total(partial(_documents, fields=self.fields_))
@@ -117,6 +137,7 @@ class NearestNeighbours(TableBlocker):
             found += nearest(vectors, vectors, k + 1, effort)  # type: ignore[arg-type]
         else:
             left, right = vectors[:rows], vectors[rows:]
+            del vectors
             found += nearest(left, right, k, effort)  # type: ignore[arg-type]
             found += [(i, j) for j, i in nearest(right, left, k, effort)]  # type: ignore[misc]
         i, j = map(np.concatenate, zip(*found, strict=True))

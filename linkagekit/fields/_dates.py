@@ -23,7 +23,7 @@ from linkagekit.fields._keys import Prefix
 from linkagekit.fields._kind import Kind
 from linkagekit.fields._levels import Level
 from linkagekit.fields._placeholders import common, floods
-from linkagekit.fields._sample import ColumnSample
+from linkagekit.fields._sample import LONGEST_SHORT_VALUE, ColumnSample
 
 # A whole date has a day and a year: two runs of digits, or one of eight.
 _MAYBE_DATE = re.compile(r"\d\D+\d|\d{8}")
@@ -88,7 +88,8 @@ class Date(Kind):
     def recognise(self, column: ColumnSample) -> float:
         named = isinstance(column.hint, Date)
         needed = (0.2 if named else 0.8) * len(column.values)
-        if sum(bool(_MAYBE_DATE.search(text)) for text in column.values) >= needed:
+        short = (text for text in column.values if len(text) <= LONGEST_SHORT_VALUE)
+        if sum(bool(_MAYBE_DATE.search(text)) for text in short) >= needed:
             orders = [date_order(sample) for sample in column.by_table]
             dates = [
                 date.replace("yy", "20")

@@ -17,7 +17,7 @@ from linkagekit.fields._keys import Derived
 from linkagekit.fields._kind import WORD_DAMAGE, Kind
 from linkagekit.fields._levels import Level, Scale
 from linkagekit.fields._placeholders import PLACEHOLDERS
-from linkagekit.fields._sample import ColumnSample
+from linkagekit.fields._sample import LONGEST_SHORT_VALUE, ColumnSample
 
 _THINGS = LEGAL_FORMS | ORGANISATION_WORDS | STREET_WORDS | word_set("and of the for with")
 _IMPERSONAL = _THINGS - TITLES - PARTICLES - {"lane"}
@@ -30,6 +30,8 @@ _NOBODY = PLACEHOLDERS | {"doe, john", "doe, jane", "unknown, unknown", "test, t
 
 def _forenames(text: str) -> list[str] | None:
     """Give the words from the given name on, or None if this can't be one person's name."""
+    if len(text) > LONGEST_SHORT_VALUE:
+        return None
     text = bare_name(text)
     own = words(text).split()
     if not 0 < len(own) <= 6 or _NOT_ONE_NAME.search(text) or not _IMPERSONAL.isdisjoint(own):

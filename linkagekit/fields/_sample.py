@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _SAMPLE = 2000
 _ROWS = 50_000
+LONGEST_SHORT_VALUE = 300  # no name or date is longer, so pages of text need not be searched
 
 
 def _sample(column: pd.Series) -> list[str]:
