@@ -14,6 +14,23 @@ LARGEST_BLOCK = 1000
 SAMPLED_ROWS = 1000
 
 
+def _small_codes(keys: Ints) -> Ints:
+    """Renumber keys from 0, unless they are as small already. Their array is used up."""
+    largest, width = int(keys.max(initial=0)), len(keys).bit_length()
+    if largest <= len(keys):
+        return keys.astype(np.int32)
+    if largest.bit_length() + width > 63:
+        return pd.factorize(keys)[0].astype(np.int32)
+    # Sorting the keys with their rows beside them takes a third of the time of hashing them.
+    keys <<= width
+    keys |= np.arange(len(keys))
+    keys.sort()
+    rows, codes = keys & (1 << width) - 1, np.zeros(len(keys), np.int32)
+    keys >>= width
+    codes[rows[1:]] = np.cumsum(keys[1:] != keys[:-1], dtype=np.int32)
+    return codes
+
+
 def joint_codes(parts: Sequence[Any]) -> tuple[Ints, Ints]:
     """Give one code to each combination of coded fields' values, and -1 where any is missing."""
     left, right = parts[0].left, parts[0].right
@@ -22,9 +39,10 @@ def joint_codes(parts: Sequence[Any]) -> tuple[Ints, Ints]:
         a = left if same else np.concatenate([left, right])
         b = part.left if same else np.concatenate([part.left, part.right])
         joint = a.astype(np.int64) * len(part.values) + b
-        small = joint.max(initial=0) <= len(joint)  # then they serve as codes, with no hashing
-        codes = (joint if small else pd.factorize(joint)[0]).astype(np.int32)
-        codes[(a < 0) | (b < 0)] = -1
+        missing = np.flatnonzero((a | b) < 0)
+        joint[missing] = 0
+        codes = _small_codes(joint)
+        codes[missing] = -1
         left, right = (codes, codes) if same else (codes[: len(left)], codes[len(left) :])
     return left, right
 

@@ -12,12 +12,16 @@ duplicates, and 1 where pairs do not compete at all::
     taken = 1 - 1 / prod_k (1 + t * claim[k]),    message[e] = 1 / (1 - taken + taken / t)
 """
 
+from itertools import pairwise
+
 import numpy as np
 
-from linkagekit._support import Floats, Ints
+from linkagekit._pairs.ids import pair_keys, unpack_keys
+from linkagekit._support import Floats, Ints, in_threads
 
 ROUNDS = 20
 _LARGEST_LOG = 300.0
+_BATCH = 65_536  # pairs whose working arrays stay in the cache
 
 
 def to_odds(log_odds: Floats) -> Floats:
@@ -32,10 +36,11 @@ def to_log_odds(odds: Floats) -> Floats:
 def _sum_of_others(records: Ints, values: Floats) -> Floats:
     total = np.bincount(records, values).astype(float, copy=False).take(records)
     # Subtracting a value that dwarfs the others from the total would round them away.
-    dominant = values > 0.75 * total
-    rest = np.bincount(records, np.where(dominant, 0, values))
+    dominant = np.flatnonzero(values > 0.75 * total)
     others: Floats = total - values
-    others[dominant] = rest.take(records[dominant])
+    lesser = values.copy()
+    lesser[dominant] = 0
+    others[dominant] = np.bincount(records, lesser).take(records.take(dominant))
     return others
 
 
@@ -49,11 +54,42 @@ def message(records: Ints, claims: Floats, tolerance: float = 0.0) -> Floats:
     return factor
 
 
+def extra_partners(records: Ints, probabilities: Floats) -> float:
+    """Count the partners beyond each record's first."""
+    return float((np.bincount(records, probabilities) - 1).clip(0).sum())
+
+
+class Rivalries:
+    """The pairs that share a record with another, in batches of whole records."""
+
+    def __init__(self, records: Ints):
+        places: Ints = np.flatnonzero((np.bincount(records) > 1).take(records))
+        records, places = unpack_keys(np.sort(pair_keys(records.take(places), places)))
+        numbers = np.cumsum(np.diff(records, prepend=-1) > 0)
+        cuts = np.unique(np.searchsorted(numbers, numbers[::_BATCH]))
+        self._batches = [
+            (places[start:stop].copy(), numbers[start:stop] - numbers[start])
+            for start, stop in pairwise([*cuts, len(places)])
+        ]
+
+    def tell(self, messages: Floats, odds: Floats, others: Floats, tolerance: float) -> None:
+        """Write their ``messages``, given those from their ``others``, the opposite records."""
+
+        def write(batch: tuple[Ints, Ints]) -> None:
+            places, records = batch
+            messages[places] = message(records, odds.take(places) * others.take(places), tolerance)
+
+        list(in_threads(write, self._batches))
+
+    def extra_partners(self, probabilities: Floats) -> float:
+        return sum(extra_partners(own, probabilities.take(places)) for places, own in self._batches)
+
+
 class Contest:
     """The messages between pairs and their records, which improve with each round."""
 
     def __init__(self, i: Ints, j: Ints):
-        self.i, self.j = i, j
+        self.left, self.right = Rivalries(i), Rivalries(j)
         self.from_left: Floats = np.ones(len(i))
         self.from_right: Floats = np.ones(len(i))
 
@@ -62,6 +98,28 @@ class Contest:
     ) -> Floats:
         """Return the odds that are left to each pair after its rivals have had their say."""
         for _ in range(rounds):
-            self.from_left = message(self.i, odds * self.from_right, tolerances[0])
-            self.from_right = message(self.j, odds * self.from_left, tolerances[1])
+            self.left.tell(self.from_left, odds, self.from_right, tolerances[0])
+            self.right.tell(self.from_right, odds, self.from_left, tolerances[1])
         return odds * self.from_left * self.from_right
+
+    def extra_partners(self, probabilities: Floats) -> tuple[float, float]:
+        return self.left.extra_partners(probabilities), self.right.extra_partners(probabilities)
+
+
+class ContestWithin:
+    """The same in one table, where a record may be at either end of its pairs."""
+
+    def __init__(self, i: Ints, j: Ints):
+        self._ends = Rivalries(np.append(i, j))
+        self._messages: Floats = np.ones((2, len(i)))
+
+    def run(self, odds: Floats, rounds: int, tolerances: tuple[float, float]) -> Floats:
+        twice = np.tile(odds, 2)
+        for _ in range(rounds):
+            opposite = self._messages[::-1].flatten()
+            self._ends.tell(self._messages.reshape(-1), twice, opposite, tolerances[0])
+        left: Floats = odds * self._messages.prod(axis=0)
+        return left
+
+    def extra_partners(self, probabilities: Floats) -> tuple[float, float]:
+        return self._ends.extra_partners(np.tile(probabilities, 2)), 0.0

@@ -9,6 +9,7 @@ import pandas as pd
 from linkagekit._pairs.candidates import CHUNK
 from linkagekit._pairs.ids import pair_keys, unpack_keys
 from linkagekit._pairs.overlap import Overlap, estimate_for
+from linkagekit._pairs.sets import keys_in
 from linkagekit._support import Bools, Floats, Ints
 
 BITS = 1 / np.log(2)
@@ -98,7 +99,7 @@ class HeldEvidence:
     def hold(self, keys: Ints, log_odds: Floats) -> None:
         """Take these pairs and the decided ones, which are all but certain."""
         decided = pair_keys(self.decisions.i, self.decisions.j)
-        is_open, verdicts = ~np.isin(keys, decided), 2 * self.decisions.matches.astype(np.int8) - 1
+        is_open, verdicts = ~keys_in(keys, decided), 2 * self.decisions.matches.astype(np.int8) - 1
         self.settled = np.append(np.zeros(is_open.sum(), np.int8), verdicts)
         self.i, self.j = unpack_keys(np.append(keys[is_open], decided))
         self.log_odds = np.append(log_odds[is_open], CERTAIN * verdicts)

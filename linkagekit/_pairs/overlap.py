@@ -18,7 +18,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkagekit._pairs.competition import Contest, message, to_log_odds, to_odds
+from linkagekit._pairs.competition import Contest, ContestWithin, to_log_odds, to_odds
 from linkagekit._support import Floats, Ints
 
 SETTLING_ROUNDS = 15
@@ -102,11 +102,6 @@ class Overlap:
         return replace(self, matches=smoothed, extra=extra)
 
 
-def extra_partners(records: Ints, probabilities: Floats) -> float:
-    """Count the partners beyond each record's first."""
-    return float((np.bincount(records, probabilities) - 1).clip(0).sum())
-
-
 class Rounds:
     """An overlap that sets the terms of each round, and is then revised by its outcome.
 
@@ -144,41 +139,20 @@ class Estimate(Rounds):
         self, overlap: Overlap, i: Ints, j: Ints, compete: bool, elsewhere: Counts | None = None
     ):
         super().__init__(overlap, compete, elsewhere)
-        within = overlap.right is None
-        ends = [np.append(i, j)] if within else [i, j]
-        shared = np.concatenate([np.bincount(end)[end] > 1 for end in ends]).reshape(2, -1)
-        # Most pairs have no rival, and need no messages.
-        self._contested = np.flatnonzero(shared.any(axis=0) & compete)
-        i, j = i[self._contested], j[self._contested]
-        self._ends = pd.factorize(np.append(i, j))[0] if within else np.zeros(0, int)
-        self._messages: Floats = np.ones(len(self._ends))
-        self._contest = Contest(pd.factorize(i)[0], pd.factorize(j)[0])
+        rivalled = slice(None if compete else 0)
+        kind = ContestWithin if overlap.right is None else Contest
+        self._contest = kind(i[rivalled], j[rivalled])
 
     def odds(self, ratios: Floats, rounds: int) -> Floats:
         prior, tolerances = self.terms
         odds = ratios * prior
-        if min(tolerances) < 1:
-            contested = odds[self._contested]
-            if self.overlap.right is not None:
-                odds[self._contested] = self._contest.run(contested, rounds, tolerances)
-                return odds
-            for _ in range(rounds):
-                claims = np.tile(contested, 2) * np.roll(self._messages, len(contested))
-                self._messages = message(self._ends, claims, tolerances[0])
-            odds[self._contested] = contested * self._messages.reshape(2, -1).prod(axis=0)
-        return odds
+        return self._contest.run(odds, rounds, tolerances) if min(tolerances) < 1 else odds
 
     def update(self, probabilities: Floats) -> None:
         self._revise(self.counts(probabilities))
 
     def counts(self, probabilities: Floats) -> Counts:
-        contested = probabilities[self._contested]
-        if self.overlap.right is None:
-            extra = extra_partners(self._ends, np.tile(contested, 2)), 0.0
-        else:
-            i, j = self._contest.i, self._contest.j
-            extra = extra_partners(i, contested), extra_partners(j, contested)
-        return float(probabilities.sum()), extra
+        return float(probabilities.sum()), self._contest.extra_partners(probabilities)
 
     def settle(self, log_ratios: Floats) -> tuple[Floats, float]:
         """Return the log odds and the prior, under the overlap that suits these very tables."""

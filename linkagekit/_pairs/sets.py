@@ -97,7 +97,11 @@ def shared_keys(
 
 
 def keys_in(keys: Ints, others: Ints) -> Bools:
-    found: Bools = pd.Index(keys, copy=False).isin(others)
+    """Like ``np.isin``, but far quicker, as pairs mostly come in order."""
+    if not len(others):
+        return np.zeros(len(keys), bool)
+    others = np.sort(others)
+    found: Bools = others.take(np.searchsorted(others, keys), mode="clip") == keys
     return found
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 
 from linkagekit._columns.roles import are_people, naming_columns, strong_columns
@@ -13,6 +12,7 @@ from linkagekit._pairs.blocks import joint_codes
 from linkagekit._pairs.candidates import equal_keys
 from linkagekit._pairs.evidence import Odds
 from linkagekit._pairs.ids import pair_keys
+from linkagekit._pairs.sets import keys_in
 from linkagekit._pipeline.model import Model
 from linkagekit._pipeline.scoring import Comparison
 from linkagekit._stages.words import clear_pairs, learn_words, probe_step, word_columns
@@ -47,8 +47,7 @@ class Outcome(NamedTuple):
 
     @classmethod
     def of_links(cls, i: Ints, j: Ints, odds: Odds) -> "Outcome":
-        keys = pd.Index(pair_keys(odds.i, odds.j))
-        return cls._of(keys.isin(pair_keys(i, j)), odds)
+        return cls._of(keys_in(pair_keys(odds.i, odds.j), pair_keys(i, j)), odds)
 
     @classmethod
     def of_clusters(cls, label: Ints, odds: Odds) -> "Outcome":

@@ -1,6 +1,6 @@
 """One field of some tables, ready to give any pairs their levels and u-probabilities."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,11 +45,17 @@ class BoundField:
         self._share[-1] = 1  # for missing values, whose results are overwritten
         self._neighbours = np.array([statistics.neighbours[name] for name in scale.m], np.float32)
         self._coded = coded = coded.without(statistics.placeholders)
+        # Narrow codes are likelier to be in the cache when the pairs ask for them at random.
+        narrow = np.min_scalar_type(-len(coded.values))
+        self._left, self._right = (c.astype(narrow, copy=False) for c in (coded.left, coded.right))
         self._compare = scale.bind(coded.values[:-1])
+        self._calls_functions = any(callable(level.when) for level in scale.levels)
+        self._table: tuple[Ints, Floats] | None = None
         self._as_feature = np.append(np.arange(len(scale.levels)), np.nan).astype(np.float32)
         known, self._groups = pd.Index(statistics.groups, dtype=object), {}
         if len(known):
-            group = known.get_indexer(pd.Index(coded.values, dtype=object)).astype(np.float32)
+            group = known.get_indexer(pd.Index(coded.values, dtype=object))
+            group = group.astype(np.min_scalar_type(-len(known)))
             self._groups = dict(zip(GROUPS, (group[coded.left], group[coded.right]), strict=True))
         self._others: list[tuple[Ints, Ints, Floats]] = []
         self._parent: tuple[Coded, Floats, Floats] | None = None
@@ -94,25 +100,42 @@ class BoundField:
             u[rows] = np.minimum(u[rows] * factors[level[rows]] + added[level[rows]], 1)
         features = {f"{column}{LEVEL}": self._as_feature.take(level), f"{column}{CHANCE}": u}
         for (suffix, group), side in zip(self._groups.items(), (i, j), strict=False):
-            features[f"{column}{suffix}"] = group.take(side)
+            features[f"{column}{suffix}"] = group.take(side).astype(np.float32)
         return features
 
     def compare(self, i: Ints, j: Ints) -> tuple[Ints, Floats]:
         """Return each pair's level and u-probability; -1 and NaN where a value is missing."""
         # Indexing is fastest with take, and with indices of the machine's own width.
-        a, b = self._coded.left.take(i).astype(np.intp), self._coded.right.take(j).astype(np.intp)
+        a, b = self._left.take(i).astype(np.intp), self._right.take(j).astype(np.intp)
+        size = len(self._share)
+        if self._others or self._calls_functions or size**2 > len(a):
+            elsewhere = ((right.take(j), left.take(i), own) for left, right, own in self._others)
+            return self._of_values(a, b, elsewhere)
+        if self._table is None:  # a sex or an age has fewer pairs of values than there are pairs
+            codes = np.arange(-1, size - 1)
+            self._table = self._of_values(codes.repeat(size), np.tile(codes, size), ())
+        a *= size
+        a += b
+        a += size + 1
+        return self._table[0].take(a), self._table[1].take(a)
+
+    def _of_values(
+        self, a: Ints, b: Ints, elsewhere: Iterable[tuple[Ints, Ints, Floats]]
+    ) -> tuple[Ints, Floats]:
         missing = (a | b) < 0
         level = np.full(len(a), len(self._neighbours) - 1, np.int8)
         level[missing] = -1
         differ = np.flatnonzero((a != b) & ~missing)
         level[differ] = self._compare(a.take(differ), b.take(differ))
-        c = self._neighbours.take(level)
-        u = np.sqrt((self._share.take(a) + c) * (self._share.take(b) + c))
+        c, u, other = self._neighbours.take(level), self._share.take(a), self._share.take(b)
+        u += c
+        other += c
+        np.sqrt(np.multiply(u, other, out=u), out=u)
         moved = self.scale.other_column or 0
         # It also overrules the next level up, which in names is only a shared initial.
         overruled = min(moved + 1, len(self._neighbours) - 2)
-        for left, right, share in self._others:
-            for value, there in ((a, right.take(j)), (b, left.take(i))):
+        for right, left, share in elsewhere:
+            for value, there in ((a, right), (b, left)):
                 found = np.flatnonzero(value == there)
                 found = found[~missing[found] & (level[found] <= overruled)]
                 either = 2 * np.sqrt(self._share[value[found]] * share[value[found]])

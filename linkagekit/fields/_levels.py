@@ -162,7 +162,7 @@ class Scale:
 
 class _Comparer:
     def __init__(self, scale: Scale, values: Strings):
-        self._values, self._size = Values(values, scale.unit, scale.idf), len(values)
+        self._values = Values(values, scale.unit, scale.idf)
         given = {k: one.when for k, one in enumerate(scale.levels) if one.when != OTHER_COLUMN}
         self._functions = {k: when for k, when in given.items() if callable(when)}
         conditions = {k: parse(when) for k, when in given.items() if isinstance(when, str)}
@@ -172,14 +172,6 @@ class _Comparer:
             c.measure == "jaro_winkler" for own in self._screened.values() for c in own
         )
         self._open = {k: own for k, own in conditions.items() if k not in self._screened}
-        self._table: Ints | None = None
-
-    def __call__(self, a: Ints, b: Ints) -> Ints:
-        if self._functions or not self._open or not 0 < self._size**2 <= len(a):
-            return self._compare(a, b)
-        if self._table is None:  # ages and years have fewer pairs of values than there are pairs
-            self._table = self._compare(*np.divmod(np.arange(self._size**2), self._size))
-        return self._table.take(a.astype(np.intp, copy=False) * self._size + b)
 
     def _highest(self, conditions: _Conditions, a: Ints, b: Ints) -> Ints:
         level, pairs = np.zeros(len(a), np.int8), Pairs(self._values, a, b)
@@ -187,7 +179,7 @@ class _Comparer:
             np.putmask(level, meets(clauses, pairs), k)
         return level
 
-    def _compare(self, a: Ints, b: Ints) -> Ints:
+    def __call__(self, a: Ints, b: Ints) -> Ints:
         level, texts = self._highest(self._open, a, b), self._values.texts
         if self._screened:
             letters, screened = self._values.letters, partial(self._highest, self._screened)

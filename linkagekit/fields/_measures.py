@@ -73,12 +73,15 @@ class Values:
     @cached_property
     def end_words(self) -> Ints:
         """The first and last word of each name, passing over particles and suffixes."""
-        ends = np.stack([self.texts, self.texts])
-        for k in np.flatnonzero(self.word_counts > 1):
-            words = split_suffix(self.texts[k])[0].split()
+        several, ends = np.flatnonzero(self.word_counts > 1), list[str]()
+        for text in self.texts[several]:
+            words = split_suffix(text)[0].split()
             long = [word for word in words if len(word) > 2] or words
-            ends[:, k] = long[0], long[-1]
-        return np.ascontiguousarray(_codes(ends.ravel()).reshape(2, -1).T)
+            ends += long[0], long[-1]
+        whole, parts = np.split(_codes([*self.texts, *ends]), [len(self.texts)])
+        codes = np.column_stack([whole, whole])
+        codes[several] = parts.reshape(-1, 2)
+        return codes
 
     @cached_property
     def nicknames(self) -> tuple[Bools, Callable[[Ints, Ints], Bools]]:

@@ -10,7 +10,7 @@ from linkagekit._columns.declared import fields_for, kind_key
 from linkagekit._columns.frames import require_columns
 from linkagekit._pairs.blocks import Trial, joint_codes, try_blocks
 from linkagekit._pairs.ids import check_pairs, make_pairs, row_positions
-from linkagekit._support import Ints
+from linkagekit._support import Ints, in_threads
 from linkagekit.errors import InputError
 from linkagekit.fields import Kind, as_kind, infer_kind
 from linkagekit.records._coded import Coded, ValueCounts
@@ -155,8 +155,8 @@ class Tables:
         self, rules: Sequence[Sequence[Any]], fields: Mapping[str, str | Kind], small: int
     ) -> list[Trial]:
         """Find the blocks of exact rules for a sample of left rows. Over ``small`` is crowded."""
-        coded = ([self.key(key, fields) for key in rule] for rule in rules)
-        return [try_blocks(*joint_codes(keys), self.dedupe, small) for keys in coded]
+        coded = [[self.key(key, fields) for key in rule] for rule in rules]
+        return [*in_threads(lambda own: try_blocks(*joint_codes(own), self.dedupe, small), coded)]
 
     def positions(self, pairs: object, name: str = "pairs") -> tuple[Ints, Ints]:
         """Turn pairs of ids into row positions."""

@@ -5,7 +5,8 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from linkagekit._pairs.overlap import Counts, Overlap, by_sources, extra_partners
+from linkagekit._pairs.competition import extra_partners
+from linkagekit._pairs.overlap import Counts, Overlap, by_sources
 from linkagekit._support import Floats, Ints
 from linkagekit.entities._state import State
 from linkagekit.entities._store.database import Database

@@ -6,8 +6,8 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkagekit._pairs.competition import message, to_log_odds, to_odds
-from linkagekit._pairs.overlap import Counts, Estimate, Overlap, Rounds, Terms, extra_partners
+from linkagekit._pairs.competition import extra_partners, message, to_log_odds, to_odds
+from linkagekit._pairs.overlap import Counts, Estimate, Overlap, Rounds, Terms
 from linkagekit._support import Floats
 from linkagekit.linking._dask.messages import (
     addressed,

@@ -137,7 +137,7 @@ class LocalJob:
         else:
             result = Linkage(*given)
             result.links = resolve_links(scores, resolver, self.ordered)
-            outcome = Outcome.of_links(*self.tables.positions(result.links.index), odds)
+            outcome = Outcome.of_links(*self.ordered.rows(result.links.index, "the links"), odds)
         # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
         own = model.posterior is None or self.ordered.constraints or self._settings.resolver
         found = [] if own else self_check(self.training(model).comparison, model, outcome)

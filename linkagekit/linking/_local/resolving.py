@@ -41,7 +41,7 @@ def resolve_links(scores: Scores, resolver: Resolver, job: OrderedTables) -> pd.
     def permitted(links: pd.Series) -> pd.Series:  # a resolver may add links of its own
         if not (job.constraints and len(links)):
             return links
-        return links.loc[allowed(job.constraints, *job.tables.positions(links.index, "the links"))]
+        return links.loc[allowed(job.constraints, *job.rows(links.index, "the links"))]
 
     links, dropped = choose_links(resolver, scores.series, scores.settled, job.ids, permitted)
     warn_dropped(resolver, dropped)
