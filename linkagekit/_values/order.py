@@ -23,6 +23,6 @@ def content_order(columns: Iterable[tuple[Ints, Strings]], ids: pd.Index) -> Int
     order = np.argsort(total)
     tied = np.flatnonzero(np.diff(total[order]) == 0)
     tied = np.union1d(tied, tied + 1)
-    of_id = pd.util.hash_array(ids[order[tied]].astype(str).to_numpy(object))
+    of_id = pd.util.hash_array(ids.take(order[tied]).astype(str).to_numpy(object))
     order[tied] = order[tied][np.lexsort((of_id, total[order[tied]]))]
     return order

@@ -91,7 +91,8 @@ class Levels(TableComparator):
         return {}  # each field's statistics hold its own
 
     def _learn(self, tables: Tables) -> None:
-        self.fields_ = self.fields_ | fields_for([tables.left, tables.right], self.fields)
+        if self.fields:
+            self.fields_ = self.fields_ | fields_for([tables.left, tables.right], self.fields)
         if not self.fields_:
             raise InputError("There is no field to compare. Give the tables a column in common.")
         counted = without_copies(tables, self.fields_)

@@ -55,7 +55,7 @@ def _sample(training: Training, prune: bool, workers: int) -> tuple[Ints, int]:
     """Take the plausible pairs of as many left rows as are needed; return them and that number."""
     (comparison, candidates, _), tables = training, training.comparison.tables
     people = are_people({c: own.kind for c, own in statistics_of(comparison.comparator).items()})
-    floor = np.log(_SMALLEST_ODDS * max(len(tables.left), len(tables.right))) - 1e-3
+    floor = np.log(_SMALLEST_ODDS * max(map(len, tables.prepared))) - 1e-3
 
     def plausible(span: tuple[int, int]) -> tuple[Ints, int]:
         i, j = candidates.rows(*span)
@@ -70,7 +70,9 @@ def _sample(training: Training, prune: bool, workers: int) -> tuple[Ints, int]:
             kept |= ranks_within(i, features.get(WORDS[0], weights)) < _BEST
         return pair_keys(i[kept], j[kept]), span[1]
 
-    whole = candidates.sizes().sum(dtype="int64") <= _WHOLE_UP_TO or len(tables.left) <= 100_000
+    whole = (
+        candidates.sizes().sum(dtype="int64") <= _WHOLE_UP_TO or len(tables.prepared[0]) <= 100_000
+    )
     found, rows = [], 0
     for keys, rows in in_threads(plausible, spans(candidates), workers):  # noqa: B007
         found.append(keys)

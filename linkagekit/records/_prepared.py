@@ -1,6 +1,7 @@
 """One table, whose columns are normalised and coded once."""
 
 import copy
+import threading
 from collections.abc import Hashable, Mapping
 from typing import Any
 
@@ -12,6 +13,8 @@ from linkagekit._columns.frames import as_records, require_columns
 from linkagekit._support import Ints, Strings
 from linkagekit._values.order import content_order
 from linkagekit.fields import Kind, as_kind
+
+_TAKING = threading.Lock()
 
 
 class PreparedTable:
@@ -27,8 +30,6 @@ class PreparedTable:
 
     Attributes
     ----------
-    frame : DataFrame
-        The records as typed. Don't change it.
     rows : ndarray or None
         After :meth:`in_content_order`, the position that each row had before.
 
@@ -52,14 +53,24 @@ class PreparedTable:
             return table
         return cls.__new__(cls)._hold(as_records(table, name))
 
-    def _hold(self, frame: pd.DataFrame) -> "PreparedTable":
-        self.frame = frame
+    def _hold(self, frame: pd.DataFrame, taken: Ints | None = None) -> "PreparedTable":
+        self._whole, self._taken = frame, taken
+        self._ids = frame.index if taken is None else frame.index.take(taken)
         self._columns: dict[tuple[Hashable, Hashable], tuple[Ints, Strings]] = {}
         self._views: dict[Hashable, PreparedTable] = {}
         return self
 
+    @property
+    def frame(self) -> pd.DataFrame:
+        """The records as typed. Don't change it."""
+        with _TAKING:  # only now, as the built-in stages need no more than the codes
+            if self._taken is not None:
+                self._whole, self._taken = self._whole.take(self._taken), None
+                self._whole.index = self._ids
+            return self._whole
+
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self._ids)
 
     def __repr__(self) -> str:
         return f"<PreparedTable: {len(self):,} records>"
@@ -84,16 +95,17 @@ class PreparedTable:
         self, frame: pd.DataFrame, names: Mapping[str, str], rows: Ints | None = None
     ) -> "PreparedTable":
         """Copy the table with other headers or another order, keeping what is coded so far."""
-        view = copy.copy(self)._hold(frame)  # a new one would check the ids again, and hash them
+        # A new one would check the ids again, and hash them.
+        view = copy.copy(self)._hold(frame, rows)
         view.rows = rows
         for (column, kind), (codes, values) in self._columns.items():
             renamed = names.get(column, column)  # type: ignore[call-overload]
-            view._columns[renamed, kind] = codes if rows is None else codes[rows], values
+            view._columns[renamed, kind] = codes if rows is None else codes.take(rows), values
         return view
 
     def take(self, rows: Ints) -> "PreparedTable":
         """Keep some rows, by position."""
-        return self._view(self.frame.take(rows), {}, rows)
+        return self._view(self.frame.copy(deep=False), {}, rows)
 
     def renamed(self, names: Mapping[str, str]) -> "PreparedTable":
         """Give some columns other headers."""
@@ -108,6 +120,6 @@ class PreparedTable:
         """
         columns = sorted(fields, key=str)
         if (key := ("ordered", *((c, kind_key(fields[c])) for c in columns))) not in self._views:
-            order = content_order((self.column(c, fields[c]) for c in columns), self.frame.index)
+            order = content_order((self.column(c, fields[c]) for c in columns), self._ids)
             self._views[key] = self.take(order)
         return self._views[key]

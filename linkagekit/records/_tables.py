@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 
-from linkagekit._columns.declared import fields_for, kind_key
+from linkagekit._columns.declared import check_fields, fields_for, kind_key
 from linkagekit._columns.frames import require_columns
 from linkagekit._pairs.blocks import Trial, joint_codes, try_blocks
 from linkagekit._pairs.ids import check_pairs, make_pairs, row_positions
@@ -34,8 +34,6 @@ class Tables:
 
     Attributes
     ----------
-    left, right : DataFrame
-        The records as typed. Within one table both are the same.
     dedupe : bool
         Whether there is one table.
     partitioned : bool
@@ -59,10 +57,21 @@ class Tables:
         self.names = ("table", "table") if self.dedupe else ("left table", "right table")
         given = [left] if self.dedupe else [left, right]
         self.prepared = [*map(PreparedTable.of, given, self.names)]
-        self.left, self.right = self.prepared[0].frame, self.prepared[-1].frame
-        self.declared = None if fields is None else fields_for([self.left, self.right], fields)
+        self.declared = None if fields is None else check_fields(fields)
+        if not all(c in table._whole for table in self.prepared for c in self.declared or ()):
+            self.declared = fields_for([self.left, self.right], fields)
         self._kinds = dict(self.declared or {})
         self._cache: dict[Hashable, Any] = {}
+
+    @property
+    def left(self) -> pd.DataFrame:
+        """The left records as typed."""
+        return self.prepared[0].frame
+
+    @property
+    def right(self) -> pd.DataFrame:
+        """The right records as typed; within one table, the left ones."""
+        return self.prepared[-1].frame
 
     @property
     def frames(self) -> tuple[pd.DataFrame, pd.DataFrame | None]:
@@ -72,7 +81,7 @@ class Tables:
     @property
     def sizes(self) -> tuple[int, int | None]:
         """The number of records in each table."""
-        return len(self.left), None if self.dedupe else len(self.right)
+        return len(self.prepared[0]), None if self.dedupe else len(self.prepared[1])
 
     @property
     def fields(self) -> dict[str, str | Kind]:
@@ -83,8 +92,8 @@ class Tables:
 
     def require(self, *columns: str) -> None:
         """Refuse columns that either table lacks."""
-        require_columns(self.left, columns, self.names[0])
-        require_columns(self.right, columns, self.names[1])
+        for table, name in zip(self.prepared, self.names, strict=False):
+            require_columns(table._whole, columns, name)
 
     def kind(self, column: str) -> str | Kind:
         """Give a column's declared or inferred kind."""
@@ -108,7 +117,7 @@ class Tables:
 
     def _code(self, column: str, kind: str | Kind) -> Coded:
         left, values = self.prepared[0].column(column, kind)
-        if self.right is self.left:
+        if self.prepared[-1] is self.prepared[0]:
             return Coded(left, left, values)
         right, more = self.prepared[1].column(column, kind)
         # The left values come first and are distinct, so they keep their codes.
@@ -162,13 +171,15 @@ class Tables:
         """Turn pairs of ids into row positions."""
         checked = check_pairs(pairs, name)
         return (
-            row_positions(self.left.index, checked, 0, self.names[0]),
-            row_positions(self.right.index, checked, 1, self.names[1]),
+            row_positions(self.prepared[0]._ids, checked, 0, self.names[0]),
+            row_positions(self.prepared[-1]._ids, checked, 1, self.names[1]),
         )
 
     def pairs(self, i: Ints, j: Ints) -> pd.MultiIndex:
         """Turn row positions into pairs of ids."""
-        return make_pairs(self.left.index, None if self.dedupe else self.right.index, i, j)
+        return make_pairs(
+            self.prepared[0]._ids, None if self.dedupe else self.prepared[1]._ids, i, j
+        )
 
     def in_content_order(self) -> "Tables":
         """Sort each table as a linker does: see :meth:`PreparedTable.in_content_order`."""

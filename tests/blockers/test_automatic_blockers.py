@@ -73,3 +73,35 @@ def test_two_columns_that_go_together_get_no_second_budget(people):
     blocker = Automatic("street", "postcode", "last_name", pairs_per_record=1, neighbours=0)
     pairs, residents = blocker.pairs(records), records.index[:60]
     assert (pairs.isin(residents, level=0) & pairs.isin(residents, level=1)).sum() < 60
+
+
+@pytest.fixture(scope="module")
+def stock_phrases():
+    """Each word is in about 100 rows, and the right table lacks one of each row's."""
+    rng = np.random.default_rng(0)
+    words = np.array(["".join(rng.choice(list("bdfgklmnprstaeiou"), 7)) for _ in range(150)])
+    rows = words[rng.random((3000, 150)).argsort(axis=1)[:, :5]]
+    return [pd.DataFrame({"title": [*map(" ".join, own)]}) for own in (rows, rows[:, :0:-1])]
+
+
+def test_neighbours_are_found_where_every_word_is_too_common_for_the_effort(stock_phrases):
+    left, right = stock_phrases
+    pairs = NearestNeighbours(k=3, effort=50, words=True).pairs(left, right)
+    assert sum(a == b for a, b in pairs) > 0.99 * len(left)
+
+
+def test_a_blocker_saved_before_word_pairs_keeps_its_search(stock_phrases, tmp_path):
+    blocker = NearestNeighbours(k=3, effort=50, words=True)
+    linker = lk.Linker(blocker=blocker, progress=False).fit(*stock_phrases)
+    linker.save(tmp_path / "new.lk")
+    del linker.model_.blocker.word_pairs_
+    linker.save(tmp_path / "old.lk")
+    new, old = (lk.Linker.load(tmp_path / name).blocker_ for name in ("new.lk", "old.lk"))
+    assert old.count(*stock_phrases) < 3000 < new.count(*stock_phrases)
+
+
+def test_a_large_table_of_things_keeps_its_neighbours(stock_phrases, monkeypatch):
+    monkeypatch.setattr("linkagekit.blockers._automatic._LARGE", 1000)
+    codes = {name: [f"{name}{k % 700}" for k in range(3000)] for name in ("shelf", "batch")}
+    tables = [table.assign(**codes) for table in stock_phrases]
+    assert "NearestNeighbours" in repr(Automatic().fit(*tables).blocker_)

@@ -10,6 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from linkagekit import resolvers
 from linkagekit._pairs.competition import Contest
+from linkagekit._support import thread_limit
 from linkagekit.errors import InputError
 
 IDS = pd.RangeIndex(6)
@@ -76,3 +77,14 @@ def test_bad_scores_are_refused():
         resolvers.OneToOne().resolve(pd.Series({(0, 1): 7.0}), IDS, IDS)
     with pytest.raises(InputError, match="use AverageLinkage"):
         resolvers.OneToOne().resolve(pd.Series({(0, 1): 0.7}), IDS)
+
+
+def test_many_separate_contests_each_end_as_one_alone_does():
+    # Enough pairs for several batches, with records that would straddle their edges.
+    i, j = np.array([0, 0, 1, 2, 2, 2, 3]), np.array([0, 1, 1, 1, 2, 3, 4])
+    odds, copies = np.array([9, 4, 0.5, 30, 2, 1e20, 3]), 30_000
+    order, shift = np.random.default_rng(0).permutation(7 * copies), np.arange(copies)[:, None] * 5
+    many = Contest((i + shift).ravel()[order], (j + shift).ravel()[order])
+    with thread_limit(2):
+        found = many.run(np.tile(odds, copies)[order], 3)
+    np.testing.assert_allclose(found, np.tile(Contest(i, j).run(odds, 3), copies)[order])

@@ -15,6 +15,7 @@ from linkagekit._support import Ints
 from linkagekit.linking._dask.messages import key_of
 from linkagekit.linking._dask.partitions import Partition, rows_of
 from linkagekit.linking._dask.tables import PartitionedTables
+from linkagekit.records import PreparedTable
 
 
 def _named(tables: PartitionedTables, side: int, ids: pd.Index) -> tuple[pd.DataFrame, pd.Index]:
@@ -45,7 +46,8 @@ def answered(
         if within:
             check_consistent(found.i, found.j, 2 * found.matches.astype(np.int8) - 1, ids[0])
         records = Partition(tables.layout, stored[0], None if within else stored[1])
-        records.left, records.right = records.left.set_axis(ids[0]), records.right.set_axis(ids[-1])
+        named = zip(records.prepared, ids, strict=True)
+        records.prepared = [PreparedTable.of(table.frame.set_axis(own)) for table, own in named]
         check_decisions(bind_must_agree(records, must_agree), found, records)
     return Answers(
         stored[0]["row"].to_numpy()[found.i], stored[-1]["row"].to_numpy()[found.j], found.matches

@@ -83,9 +83,11 @@ class LocalJob:
         self._decided: tuple[Any, Answers] = None, NO_ANSWERS
 
     def answers(self, answers: Any, name: str) -> Answers:
-        left, right = self.tables.frames
+        if answers is None:
+            return NO_ANSWERS
         if name == "decisions" and answers is self._decided[0]:  # so that they warn only once
             return self._decided[1]
+        left, right = self.tables.frames
         rows = answered_rows(answers, name, left.index, None if right is None else right.index)
         if name == "decisions":
             check_decisions(self.ordered.must_agree, rows, self.tables)
