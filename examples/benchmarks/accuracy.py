@@ -1,7 +1,7 @@
 """Print the pairwise F1 of linkagekit, with no labels or settings, beside its peers'.
 
 Each set's folder holds left.csv and right.csv, or records.csv, with the columns id and entity. A
-folder with hospital.csv and vaccine.csv is linked too.
+folder with hospital.csv and vaccine.csv is linked too. docs/data.rst says where the sets come from.
 """
 
 import argparse
@@ -10,6 +10,7 @@ import subprocess
 import sys
 import time
 import warnings
+from importlib.util import find_spec
 from pathlib import Path
 
 import harder
@@ -17,6 +18,7 @@ import numpy as np
 import rivals
 from extra_columns import EXTRAS
 from isolation import isolated
+from peer_settings import SETTINGS
 
 import linkagekit as lk
 
@@ -57,10 +59,21 @@ def ours(tables, **options):
     return {name: round(float(value), 4) for name, value in figures.items()} | about
 
 
-def theirs(script, peer, name):
+def from_script(script, peer, name):
     """Take the better of the peer's pairs and its resolved output."""
     run = subprocess.run([sys.executable, script, peer, name], capture_output=True, text=True)
     return max(map(float, re.findall(r"F1=([\d.]+)", run.stdout)), default=np.nan)
+
+
+def theirs(script, name, tables):
+    """Give the peers' F1: from a script, or from peer_settings.py if ``script`` is True."""
+    if isinstance(script, Path):
+        return {p: from_script(script, p.lower(), name) for p in ("Splink", "recordlinkage")}
+    if not script or name not in SETTINGS:
+        return {}
+    import peers  # here, as it needs both peers installed
+
+    return isolated(peers.f1_of_each, tables, SETTINGS[name])
 
 
 def splink_on(records):
@@ -71,8 +84,7 @@ def splink_on(records):
 
 def as_they_stand(sets, script, generated):
     for name, tables in sets.items():
-        peers = ("Splink", "recordlinkage") if script else ()
-        yield name, ours(tables) | {peer: theirs(script, peer.lower(), name) for peer in peers}
+        yield name, ours(tables) | theirs(script, name, tables)
         if len(tables) == 1 and "source" in tables[0]:
             yield f"{name}, source=", ours(tables, source="source")
     for number in (3, 4) if generated else ():
@@ -108,11 +120,19 @@ def main():
     parser.add_argument(
         "--peers",
         type=Path,
-        help="a script that, given 'splink' or 'recordlinkage' and a set's name, prints F1=...",
+        nargs="?",
+        const=True,
+        metavar="SCRIPT",
+        help="also run Splink and recordlinkage: on the sets in peer_settings.py, or through a "
+        "script that, given 'splink' or 'recordlinkage' and a set's name, prints F1=...",
     )
     parser.add_argument("--harder", action="store_true", help="run the harder forms instead")
     parser.add_argument("--extra", action="store_true", help="run with each extra column instead")
     arguments = parser.parse_args()
+    if isinstance(arguments.peers, Path) and not arguments.peers.exists():
+        parser.error(f"there is no script {arguments.peers}; name any sets before --peers")
+    if arguments.peers is True and not all(map(find_spec, ("splink", "recordlinkage"))):
+        parser.error("--peers needs: pip install 'splink==5.0.*' recordlinkage==0.16")
     warnings.simplefilter("ignore", lk.errors.LinkagekitWarning)  # of invalid dates, for example
     sets = dict(read_sets(arguments.data, arguments.names))
     generated = not arguments.names or "generated" in arguments.names

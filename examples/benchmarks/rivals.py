@@ -1,4 +1,4 @@
-"""Splink and recordlinkage, set up for generated people."""
+"""Splink and recordlinkage, set up for generated people. peers.py has the other data sets."""
 
 import sys
 import warnings
@@ -16,17 +16,18 @@ def splink_clusters(tables, rules):
     return predict(train(tables, rules), one_to_one=len(tables) == 2)[1]
 
 
-def recordlinkage_links(tables, rules):
+def recordlinkage_links(tables, rules, features=None):
+    """Fit its ECM classifier. By default, names must be similar and all other columns equal."""
     import recordlinkage
+    from recordlinkage.compare import Exact, String
 
     warnings.simplefilter("ignore")
-    index, compare = recordlinkage.Index(), recordlinkage.Compare()
-    for rule in rules:
-        index.block(rule)
-    for column in tables[0]:
-        if column in NAMES:
-            compare.string(column, column, method="jarowinkler", threshold=0.88)
-        else:
-            compare.exact(column, column)
-    features = compare.compute(index.index(*tables), *tables)
-    return recordlinkage.ECMClassifier().fit_predict(features.astype(int))
+    index = recordlinkage.Index([recordlinkage.index.Block(rule) for rule in rules])
+    features = features or [
+        String(name, name, method="jarowinkler", threshold=0.88)
+        if name in NAMES
+        else Exact(name, name)
+        for name in tables[0]
+    ]
+    agreements = recordlinkage.Compare(features).compute(index.index(*tables), *tables)
+    return recordlinkage.ECMClassifier().fit_predict(agreements.astype(int))
