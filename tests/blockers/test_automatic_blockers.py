@@ -97,7 +97,8 @@ def test_a_blocker_saved_before_word_pairs_keeps_its_search(stock_phrases, tmp_p
     del linker.model_.blocker.word_pairs_
     linker.save(tmp_path / "old.lk")
     new, old = (lk.Linker.load(tmp_path / name).blocker_ for name in ("new.lk", "old.lk"))
-    assert old.count(*stock_phrases) < 3000 < new.count(*stock_phrases)
+    found = [sum(a == b for a, b in own.pairs(*stock_phrases)) for own in (old, new)]
+    assert found[0] < 0.5 * found[1]
 
 
 def test_a_large_table_of_things_keeps_its_neighbours(stock_phrases, monkeypatch):
