@@ -10,7 +10,6 @@ from linkagekit._pairs.ids import expand_ranges, pair_keys, sorted_unique, unpac
 from linkagekit._support import Ints
 
 CHUNK = 250_000
-_SPAN = 100_000  # the pairs that a thread works on at once
 
 
 class Candidates(Protocol):
@@ -87,7 +86,7 @@ def equal_keys(left: Ints, right: Ints, dedupe: bool) -> Ranges:
     return Ranges(order, starts, np.where(left < 0, 0, ends - starts))
 
 
-def spans(candidates: Candidates, size: int = _SPAN) -> list[tuple[int, int]]:
+def spans(candidates: Candidates, size: int = CHUNK) -> list[tuple[int, int]]:
     """Cut the left rows into runs of about ``size`` pairs. There is always at least one."""
     total = np.cumsum(candidates.sizes(), dtype=np.int64)
     cuts = np.searchsorted(total, np.arange(size, total[-1] if len(total) else 0, size)) + 1

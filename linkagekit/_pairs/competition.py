@@ -12,7 +12,9 @@ duplicates, and 1 where pairs do not compete at all::
     taken = 1 - 1 / prod_k (1 + t * claim[k]),    message[e] = 1 / (1 - taken + taken / t)
 """
 
+from collections.abc import Callable
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
 
@@ -22,6 +24,8 @@ from linkagekit._support import Floats, Ints, in_threads
 ROUNDS = 20
 _LARGEST_LOG = 300.0
 _BATCH = 65_536  # pairs whose working arrays stay in the cache
+_WORTH_THREADS = 4  # batches
+T = TypeVar("T")
 
 
 def to_odds(log_odds: Floats) -> Floats:
@@ -48,9 +52,8 @@ def message(records: Ints, claims: Floats, tolerance: float = 0.0) -> Floats:
     """Say by how much each pair's odds shrink, given the claims of its record's other pairs."""
     if not tolerance:
         return 1 / (1 + _sum_of_others(records, claims))
-    others = _sum_of_others(records, np.log1p(tolerance * claims))
-    taken = -np.expm1(-others)
-    factor: Floats = 1 / (1 - taken + taken / tolerance)
+    taken = -np.expm1(-_sum_of_others(records, np.log1p(tolerance * claims)))
+    factor: Floats = 1 / (1 + taken * (1 / tolerance - 1))
     return factor
 
 
@@ -79,10 +82,14 @@ class Rivalries:
             places, records = batch
             messages[places] = message(records, odds.take(places) * others.take(places), tolerance)
 
-        list(in_threads(write, self._batches))
+        self._each(write)
 
     def extra_partners(self, probabilities: Floats) -> float:
-        return sum(extra_partners(own, probabilities.take(places)) for places, own in self._batches)
+        return sum(self._each(lambda own: extra_partners(own[1], probabilities.take(own[0]))))
+
+    def _each(self, function: Callable[[tuple[Ints, Ints]], T]) -> list[T]:
+        few = len(self._batches) < _WORTH_THREADS
+        return [*in_threads(function, self._batches, 1 if few else None)]
 
 
 class Contest:
@@ -100,7 +107,9 @@ class Contest:
         for _ in range(rounds):
             self.left.tell(self.from_left, odds, self.from_right, tolerances[0])
             self.right.tell(self.from_right, odds, self.from_left, tolerances[1])
-        return odds * self.from_left * self.from_right
+        left = odds * self.from_left
+        left *= self.from_right
+        return left
 
     def extra_partners(self, probabilities: Floats) -> tuple[float, float]:
         return self.left.extra_partners(probabilities), self.right.extra_partners(probabilities)

@@ -160,8 +160,10 @@ class Estimate(Rounds):
 
         def play(_: Terms) -> Counts:
             nonlocal odds
+            del odds  # the last round's, before the next takes as much memory
             odds = self.odds(ratios, 1)
-            return self.counts(odds / (1 + odds))
+            total = 1 + odds
+            return self.counts(np.divide(odds, total, out=total))
 
         prior = self.repeat(play)
         return to_log_odds(odds), prior

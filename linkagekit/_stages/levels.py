@@ -32,11 +32,13 @@ def statistics_of(comparator: object) -> Mapping[str, Any]:
 
 def level_codes(feature: Floats, levels: int) -> Ints:
     """Turn a ``_level`` feature into integers, with -1 for missing."""
-    codes: Ints = np.fmax(feature, -1).clip(max=levels - 1).astype(np.int8)
+    codes: Ints = np.fmin(np.fmax(feature, -1), levels - 1).astype(np.int8)
     return codes
 
 
 def likelihood_ratios(level: Ints, m: Floats, u: Floats) -> Floats:
     """Divide each pair's m-probability by its u-probability. Missing gives 1."""
-    above = m.astype(np.float32).take(level)
-    return np.where(level < 0, np.float32(1), above / u.astype(np.float32, copy=False))
+    ratios: Floats = m.astype(np.float32).take(level)
+    ratios /= u.astype(np.float32, copy=False)
+    ratios[level < 0] = 1
+    return ratios

@@ -15,6 +15,7 @@ DIFFERENT, UNKNOWN, INITIAL, NEAR, VARIANT, EQUAL = range(6)
 _SPELLINGS = (("ph", "f"), ("kh", "h"), ("th", "t"), ("sch", "$"), ("sh", "$"), ("ch", "$"))
 _CONSONANTS = (("c", "k"), ("q", "k"), ("z", "s"), ("v", "f"))
 _NEW_LINE = ord("\n")
+_VOWELS, _SHIFTING = (np.isin(np.arange(128), [*map(ord, own)]) for own in ("aeiouyw ", "eiou"))
 
 
 def codes_of(texts: Sequence[str]) -> Ints:
@@ -28,17 +29,21 @@ def sound_codes(texts: Strings) -> Ints:
 
     Fewer than three say too little, and give -1. Soundex would stop at four, and merge more.
     """
-    lines = "\n" + "\n".join(text.replace("\n", " ") for text in texts)
+    lines = "\n" + "\n".join(texts.tolist())
+    if lines.count("\n") > len(texts):
+        lines = "\n" + "\n".join(text.replace("\n", " ") for text in texts)
     for spelling, sound in (*_SPELLINGS, *_CONSONANTS):
         lines = lines.replace(spelling, sound)
     # As an array, since regular expressions take five times as long.
     letters = np.frombuffer(lines.encode("utf-32-le", "surrogatepass"), np.uint32)
     own, before = letters[1:].copy(), letters[:-1]
-    first, vowel = before == _NEW_LINE, np.isin(own, [*map(ord, "aeiouyw ")])
-    kept = first | ~(vowel | (own == before))
-    own[first & np.isin(own, [*map(ord, "eiou")])] = ord("a")
-    sounds = own[kept].tobytes().decode("utf-32-le", "surrogatepass").split("\n")[: len(texts)]
-    return codes_of([sound if len(sound) > 2 else "" for sound in sounds])
+    first, vowel = before == _NEW_LINE, _VOWELS.take(own, mode="clip")
+    own[first & _SHIFTING.take(own, mode="clip")] = ord("a")
+    kept = own[first | ~(vowel | (own == before))]
+    sounds = kept.tobytes().decode("utf-32-le", "surrogatepass").split("\n")[: len(texts)]
+    lengths = np.diff(np.flatnonzero(kept == _NEW_LINE), prepend=-1, append=len(kept)) - 1
+    codes = pd.factorize(np.array(sounds, dtype=object))[0]
+    return np.where(lengths[: len(texts)] > 2, codes, -1).astype(np.int32)
 
 
 def equal_or_not(x: Ints, y: Ints) -> Ints:

@@ -1,6 +1,6 @@
 """Strings as arrays of letters, to screen and measure many pairs of them at once."""
 
-from functools import cached_property
+from functools import cache, cached_property
 
 import numpy as np
 
@@ -11,6 +11,7 @@ _WIDTH = 16
 _BATCH = 32_768
 _PRIME = 1_114_117  # the first above every code point
 _BITS = 56
+_STRIDES = np.uint16(10), np.uint16(26)  # to the bit for a repeat of a digit, and of a letter
 _LETTERS = np.uint64(2**_BITS - 1)
 
 
@@ -22,6 +23,19 @@ def _enough(m: Ints, n: Ints, shared: Ints, similar: bool) -> Bools:
         m, n = m.astype(np.int16), n.astype(np.int16)  # longer strings have passed already
         passed |= (m + n) * shared * 10 >= 11 * m * n
     return passed
+
+
+@cache
+def _needed(similar: bool) -> Ints:
+    """Tabulate the fewest bits that the signatures of two close strings share.
+
+    Each string is described by a byte: 8 times its length, plus its letters that lack a bit of
+    their own, and so may be shared unseen.
+    """
+    (m, x), (n, y) = (np.divmod(byte, 8) for byte in np.divmod(np.arange(2**16), 256))
+    fewest = sum(~_enough(m, n, np.full(len(m), shared), similar) for shared in range(_WIDTH + 1))
+    needed: Ints = (fewest - np.minimum(x, y)).clip(0).astype(np.uint8)
+    return needed
 
 
 class Letters:
@@ -56,16 +70,18 @@ class Letters:
     def _signatures(self) -> Ints:
         """Set a bit for each string's first ``a``, another for its second, and so on.
 
-        Digits and Latin letters mostly have bits of their own. The top byte holds the length.
+        Digits and Latin letters mostly have bits of their own. The top byte is for `_needed`.
         """
         signatures, columns = np.zeros(len(self.length), np.uint64), self._points.T.copy()
         for place, letters in enumerate(columns):
-            earlier = (columns[:place] == letters).sum(axis=0, dtype=np.uint32)
-            bit = (
-                letters + earlier * np.where(letters < ord("a"), 10, 26).astype(np.uint32)
-            ) % _BITS
-            signatures |= (letters > 0).astype(np.uint64) << bit.astype(np.uint64)
-        return signatures | self._short.astype(np.uint64) << np.uint64(_BITS)
+            rows = np.flatnonzero(letters) if place > _WIDTH // 2 else slice(None)
+            letters = letters[rows]
+            earlier = (columns[:place, rows] == letters).sum(axis=0, dtype=np.uint16)
+            bit = (letters + earlier * np.where(letters < ord("a"), *_STRIDES)) % _BITS
+            signatures[rows] |= (letters > 0).astype(np.uint64) << bit.astype(np.uint8)
+        unmarked = self.length - np.bitwise_count(signatures)
+        length = np.where(unmarked < 8, self.length.clip(max=_WIDTH + 1), _WIDTH + 1)
+        return signatures | (length * 8 + unmarked % 8).astype(np.uint64) << np.uint64(_BITS)
 
     def share_enough(self, a: Ints, b: Ints, similar: bool) -> Bools:
         """Rule out pairs by the letters that one string has and the other lacks, in any place.
@@ -73,13 +89,14 @@ class Letters:
         A pair that fails is more than two edits apart, and neither string begins the other. If
         ``similar`` is asked for, its Jaro-Winkler similarity is also at most 0.7.
         """
-        passed = np.empty(len(a), bool)
+        passed, needed = np.empty(len(a), bool), _needed(similar)
         for rows in (slice(start, start + _BATCH) for start in range(0, len(a), _BATCH)):
             x, y = self._signatures.take(a[rows]), self._signatures.take(b[rows])
-            m, n = ((own >> np.uint64(_BITS)).astype(np.int8) for own in (x, y))
-            differing = (x ^ y) & _LETTERS
-            lacking = (np.bitwise_count(own & differing).view(np.int8) for own in (x, y))
-            passed[rows] = _enough(m, n, np.minimum(m - next(lacking), n - next(lacking)), similar)
+            shared = np.bitwise_count(x & y & _LETTERS)
+            x >>= np.uint64(_BITS)
+            x <<= np.uint64(8)
+            x |= y >> np.uint64(_BITS)
+            np.greater_equal(shared, needed.take(x.view(np.int64)), out=passed[rows])
         return passed
 
     def maybe_close(self, a: Ints, b: Ints) -> Bools:

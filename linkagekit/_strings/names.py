@@ -9,7 +9,6 @@ import numpy as np
 import pandas as pd
 from nicknames import NickNamer
 
-from linkagekit._pairs.ids import pair_keys
 from linkagekit._strings.text import word_set, words
 from linkagekit._support import Bools, Ints, Strings
 
@@ -71,12 +70,14 @@ def split_suffix(surname: str) -> tuple[str, str | None]:
 
 def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
     """Make a test of whether one value is a nickname for the other."""
-    table, texts = nickname_table(), values.tolist()
-    places = {text: place for place, text in enumerate(texts) if text in table}
-    links = [
-        (k, places[other]) for name, k in places.items() for other in table[name] if other in places
-    ]
-    x, y = np.array(links, np.int64).reshape(-1, 2).T
-    known = pd.Index(pair_keys(x, y))
-    known.get_indexer(known[:1])  # builds the hash table before threads share it
-    return lambda a, b: known.get_indexer(pd.Index(pair_keys(a, b), copy=False)) >= 0
+    table = nickname_table()
+    found = pd.Index([*table], dtype=object).get_indexer(pd.Index(values, dtype=object))
+    listed = np.flatnonzero(found >= 0)
+    # The listed names are numbered from 1, so that a grid of them answers for any two codes, even -1.
+    number, size = np.zeros(len(values) + 1, np.int32), len(listed) + 1
+    number[listed] = np.arange(1, size)
+    numbers, grid = dict(zip(values[listed], range(1, size), strict=True)), np.zeros(size**2, bool)
+    for name, k in numbers.items():
+        grid[[k * size + numbers[other] for other in table[name] if other in numbers]] = True
+    row = number * size
+    return lambda a, b: grid.take(row.take(a) + number.take(b))

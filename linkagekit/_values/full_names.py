@@ -1,7 +1,6 @@
 """Whole names in their normal form, ``lee, ann m, jr, 1950-2020``, and how two of them agree."""
 
 import numpy as np
-import pandas as pd
 
 from linkagekit._strings.agreement import (
     DIFFERENT,
@@ -15,7 +14,7 @@ from linkagekit._strings.agreement import (
     equal_or_not,
     sound_codes,
 )
-from linkagekit._strings.names import nickname_table, nickname_test, standard_suffix
+from linkagekit._strings.names import nickname_test, standard_suffix
 from linkagekit._strings.text import words
 from linkagekit._support import Bools, Ints, Strings
 from linkagekit._values.person_names import PARTICLES, life_dates, split_name
@@ -58,7 +57,6 @@ class FullNames:
         self._bags, self._lives = codes_of(bags), Vocabulary(*zip(*lives, strict=True)).codes
         self._sounds = sound_codes(known.words)
         self._stems = codes_of([word[:3] for word in known.words])
-        self._listed = pd.Index(known.words, dtype=object).isin(nickname_table())
         self._nicknames = nickname_test(known.words)
 
     def _grades(self, x: Ints, y: Ints, *, nicknames: bool = True) -> Ints:
@@ -76,8 +74,7 @@ class FullNames:
         near[cut] = [p.startswith(q) or q.startswith(p) for p, q in few]
         grade[rows[near]] = NEAR
         if nicknames:
-            both = np.flatnonzero(self._listed[x] & self._listed[y])
-            grade[rows[both[self._nicknames(x[both], y[both])]]] = VARIANT
+            grade[rows[self._nicknames(x, y)]] = VARIANT
         return grade
 
     def _in_order(self, x: Ints, y: Ints) -> Ints:

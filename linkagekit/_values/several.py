@@ -64,7 +64,8 @@ def _texts(cells: pd.Series) -> list[str]:
 
 def holds_contacts(column: pd.Series) -> bool:
     """Tell whether any of some rows looks like several telephone numbers or e-mail addresses."""
-    return any(split_contacts(text)[1:] for text in _texts(_some_cells(column)))
+    long = [text for text in _texts(_some_cells(column)) if len(text) >= 2 * _FEWEST_DIGITS]
+    return any(split_contacts(text)[1:] for text in long)
 
 
 def holds_lists(column: pd.Series) -> bool:

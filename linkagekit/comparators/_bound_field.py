@@ -11,6 +11,7 @@ from linkagekit._stages.levels import CHANCE, GROUPS, LEVEL
 from linkagekit._storage import storable
 from linkagekit._support import Bools, Floats, Ints
 from linkagekit._values.several import split_members
+from linkagekit.comparators._common_values import with_common_values
 from linkagekit.comparators._statistics import FieldStatistics, frequencies
 from linkagekit.records import Coded
 
@@ -50,6 +51,8 @@ class BoundField:
         self._left, self._right = (c.astype(narrow, copy=False) for c in (coded.left, coded.right))
         self._compare = scale.bind(coded.values[:-1])
         self._calls_functions = any(callable(level.when) for level in scale.levels)
+        if not self._calls_functions:
+            self._compare = with_common_values(self._compare, counts[:-1])
         self._table: tuple[Ints, Floats] | None = None
         self._as_feature = np.append(np.arange(len(scale.levels)), np.nan).astype(np.float32)
         known, self._groups = pd.Index(statistics.groups, dtype=object), {}

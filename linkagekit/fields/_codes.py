@@ -51,7 +51,8 @@ class Code(Kind):
 
     def scale(self, values: Strings, counts: Ints, within: bool) -> Scale:
         scale = super().scale(values, counts, within)
-        bare = {value.lstrip("0") for value in values if value[0] == "0" and value.isdigit()}
+        padded = values[values.astype("U1") == "0"]
+        bare = {value.lstrip("0") for value in padded if value.isdigit()}
         # Where only some records pad their numbers, 007 is 7.
         if self.levels is Code.levels and len(bare) >= _FEWEST_PADDED <= len(
             bare.intersection(values)

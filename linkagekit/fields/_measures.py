@@ -16,7 +16,7 @@ from linkagekit._strings.agreement import sound_codes
 from linkagekit._strings.codes import edits_between, per_distinct_pair
 from linkagekit._strings.letters import Letters
 from linkagekit._strings.measures import jaro_winkler_similarities
-from linkagekit._strings.names import generation, nickname_table, nickname_test, split_suffix
+from linkagekit._strings.names import generation, nickname_test, split_suffix
 from linkagekit._strings.ngrams import cosines, trigram_counts, unit_vectors
 from linkagekit._support import Bools, Floats, Ints, Strings
 from linkagekit._values.addresses import Addresses
@@ -67,13 +67,17 @@ class Values:
         return np.array([text.count(" ") + 1 for text in self.texts], np.int32)
 
     @cached_property
+    def several_words(self) -> Bools:
+        return self.word_counts > 1
+
+    @cached_property
     def word_sets(self) -> Ints:
         return word_sets(self.texts)
 
     @cached_property
     def end_words(self) -> Ints:
         """The first and last word of each name, passing over particles and suffixes."""
-        several, ends = np.flatnonzero(self.word_counts > 1), list[str]()
+        several, ends = np.flatnonzero(self.several_words), list[str]()
         for text in self.texts[several]:
             words = split_suffix(text)[0].split()
             long = [word for word in words if len(word) > 2] or words
@@ -82,11 +86,6 @@ class Values:
         codes = np.column_stack([whole, whole])
         codes[several] = parts.reshape(-1, 2)
         return codes
-
-    @cached_property
-    def nicknames(self) -> tuple[Bools, Callable[[Ints, Ints], Bools]]:
-        listed = np.fromiter(map(nickname_table().__contains__, self.texts), bool, len(self.texts))
-        return listed, nickname_test(self.texts)
 
     @cached_property
     def date_parts(self) -> tuple[Ints, Ints, Ints]:
@@ -133,16 +132,12 @@ def _begins(pairs: Pairs) -> Bools:
 
 
 def _shared_word(pairs: Pairs) -> Bools:
-    x, y = (ends.T for ends in pairs.both(pairs.values.end_words))
-    shared: Bools = (x[0] == y[0]) | (x[0] == y[1]) | (x[1] == y[0]) | (x[1] == y[1])
+    # Two different values of one word each share none.
+    shared: Bools = np.logical_or(*pairs.both(pairs.values.several_words)) | (pairs.a == pairs.b)
+    rows = np.flatnonzero(shared)
+    x, y = (pairs.values.end_words.take(codes.take(rows), axis=0).T for codes in (pairs.a, pairs.b))
+    shared[rows] = (x[0] == y[0]) | (x[0] == y[1]) | (x[1] == y[0]) | (x[1] == y[1])
     return shared
-
-
-def _nickname(pairs: Pairs) -> Bools:
-    listed, test = pairs.values.nicknames
-    found: Bools = np.logical_and(*pairs.both(listed))
-    found[found] = test(pairs.a[found], pairs.b[found])
-    return found
 
 
 def _day_month_swapped(pairs: Pairs) -> Bools:
@@ -222,7 +217,7 @@ MEASURES: dict[str, Callable[[Pairs], NDArray[Any]]] = {
     "fewest_words": lambda p: np.minimum(*p.both(p.values.word_counts)),
     "same_words": lambda p: p.same(p.values.word_sets),
     "shared_word": _shared_word,
-    "nickname": _nickname,
+    "nickname": lambda p: p.values.made(nickname_test)(p.a, p.b),
     # It spans fields, so the comparator works it out.
     OTHER_COLUMN: lambda p: np.zeros(len(p.a), bool),
     "same_year": lambda p: p.same(p.values.date_parts[0]),

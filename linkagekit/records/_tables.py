@@ -184,5 +184,6 @@ class Tables:
     def in_content_order(self) -> "Tables":
         """Sort each table as a linker does: see :meth:`PreparedTable.in_content_order`."""
         self.require(*self.fields)
-        left, *right = (table.in_content_order(self.fields) for table in self.prepared)
+        fields = self.fields
+        left, *right = in_threads(lambda table: table.in_content_order(fields), self.prepared)
         return Tables(left, right[0] if right else None, self.fields)
