@@ -6,7 +6,7 @@ from linkagekit.corruptors._corrupt import corrupt
 from linkagekit.corruptors._dates import DayMonthSwap, DayTypo, MonthChange, YearTypo
 from linkagekit.corruptors._estimate import ErrorProfile, estimate_profile
 from linkagekit.corruptors._names import Marriage, NameSwap, Nickname, Suffix
-from linkagekit.corruptors._profile import as_profile, default_profile
+from linkagekit.corruptors._profile import default_profile
 from linkagekit.corruptors._protocols import Corruptor, TableCorruptor
 from linkagekit.corruptors._records import Copies, Lost
 from linkagekit.corruptors._replace import Replace
@@ -45,7 +45,6 @@ __all__ = [
     "Where",
     "WordSwap",
     "YearTypo",
-    "as_profile",
     "corrupt",
     "default_profile",
     "estimate_profile",

@@ -6,13 +6,14 @@ from typing import Any
 
 from linkagekit._columns.declared import Fields, KindLike
 from linkagekit._columns.roles import Roles, are_people
+from linkagekit._stages.corrupting import checked_entries
 from linkagekit._support import suggest
 from linkagekit._values.headers import BIRTH, header_words
 from linkagekit.corruptors._columns import particular_kind_in
 from linkagekit.corruptors._confusions import KeyboardTypo, OcrError, PhoneticError
 from linkagekit.corruptors._dates import DayMonthSwap, DayTypo, MonthChange, YearTypo
 from linkagekit.corruptors._names import Nickname
-from linkagekit.corruptors._protocols import Entry, checked_entries, kind_of
+from linkagekit.corruptors._protocols import Entry, kind_of
 from linkagekit.corruptors._replace import Replace
 from linkagekit.corruptors._typos import Missing, Typo
 from linkagekit.corruptors._words import Abbreviation, DroppedWord, WordSwap

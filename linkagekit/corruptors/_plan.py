@@ -8,11 +8,12 @@ import numpy as np
 
 from linkagekit._columns.frames import require_columns
 from linkagekit._parts import derive_seed
+from linkagekit._stages.corrupting import checked_profile
 from linkagekit._support import check_share, warn
 from linkagekit._values.as_of import Day
 from linkagekit.corruptors._by_kind import own_damage
 from linkagekit.corruptors._calling import changes_cells, fitted, share_within
-from linkagekit.corruptors._profile import as_profile, profile_of
+from linkagekit.corruptors._profile import profile_of
 from linkagekit.corruptors._protocols import Entry, kind_of
 from linkagekit.errors import InputError, ShortfallWarning
 from linkagekit.records import Tables
@@ -48,7 +49,9 @@ class Planner:
     rng: np.random.Generator
 
     def steps(self, profile: Iterable[Entry] | None, *, for_copies: bool = False) -> list[Step]:
-        entries = profile_of(self.tables, self.only) if profile is None else as_profile(profile)
+        entries = (
+            profile_of(self.tables, self.only) if profile is None else checked_profile(profile)
+        )
         if for_copies:
             single = [entry for entry in entries if not hasattr(entry[0], "corrupt_table")]
             if profile is not None and len(single) < len(entries):

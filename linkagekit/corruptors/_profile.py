@@ -1,6 +1,5 @@
 """A profile: corruptors, each with a weight."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from linkagekit._columns.declared import Fields
@@ -9,7 +8,7 @@ from linkagekit.corruptors._by_kind import damage_by_kind, holds_people
 from linkagekit.corruptors._columns import evidence_columns, particular_kind_in, roles_in
 from linkagekit.corruptors._dates import DayMonthSwap, DayTypo, MonthChange, YearTypo
 from linkagekit.corruptors._names import Marriage, NameSwap, Nickname, Suffix
-from linkagekit.corruptors._protocols import Entry, checked_entries
+from linkagekit.corruptors._protocols import Entry
 from linkagekit.corruptors._table import Duplicate, Twins
 from linkagekit.corruptors._typos import GivenNameTypo, Missing, SurnameTypo
 from linkagekit.errors import InputError
@@ -73,15 +72,3 @@ def _for_people() -> list[Entry]:
         (Duplicate(), 3),
         (Twins(), 5),
     ]
-
-
-def as_profile(profile: Iterable[Entry] | None) -> list[Entry]:
-    """Check a profile, and return the entries that have any weight.
-
-    ``None`` stands for the 13 kinds for people.
-    """
-    if profile is None:
-        return default_profile()
-    if not (entries := checked_entries(profile, "profile")):
-        raise InputError("The profile has no corruptor with a weight above 0. Add one.")
-    return entries

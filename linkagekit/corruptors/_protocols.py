@@ -1,16 +1,10 @@
 """What a corruptor must offer, and the name it gets in the log."""
 
-import math
-import numbers
 import re
-from collections.abc import Iterable, Mapping
 from typing import Protocol, TypeAlias, runtime_checkable
 
 import numpy as np
 import pandas as pd
-
-from linkagekit._parts import check_part
-from linkagekit.errors import InputError
 
 
 @runtime_checkable
@@ -47,24 +41,6 @@ class TableCorruptor(Protocol):
 
 
 Entry: TypeAlias = tuple[Corruptor | TableCorruptor, float]
-
-
-def checked_entries(profile: Iterable[Entry], name: str) -> list[Entry]:
-    """Check a list of corruptors and weights, and return the entries that have any weight."""
-    form = f"{name} must list (corruptor, weight) pairs, as in [(Nickname(), 1)]"
-    if not isinstance(profile, Iterable) or isinstance(profile, str | Mapping):
-        raise InputError(f"{form}; got {profile!r}.")
-    entries = list(profile)
-    for entry in entries:
-        if not isinstance(entry, tuple | list) or len(entry) != 2:
-            raise InputError(f"{form}; it holds {entry!r}.")
-        part, weight = entry
-        check_part(
-            part, "corrupt_table" if hasattr(part, "corrupt_table") else "corrupt", "corruptor"
-        )
-        if not isinstance(weight, numbers.Real) or not 0 <= float(weight) < math.inf:
-            raise InputError(f"The weight of {part!r} must be a number, 0 or more; got {weight!r}.")
-    return [(part, float(weight)) for part, weight in entries if weight]
 
 
 def kind_of(corruptor: object) -> str:

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._columns.frames import as_records
+from linkagekit._stages.corrupting import checked_profile
 from linkagekit._support import check_count, check_share
 from linkagekit.corruptors._conditions import Condition, chances
-from linkagekit.corruptors._profile import as_profile
 from linkagekit.corruptors._protocols import Entry
 from linkagekit.errors import InputError
 
@@ -75,7 +75,7 @@ class Copies:
     def __post_init__(self) -> None:
         self._shares()
         if self.profile is not None:
-            self.profile = as_profile(self.profile)
+            self.profile = checked_profile(self.profile)
         check_share(self.rate, "The rate for copies")
 
     def _shares(self) -> dict[int, float]:

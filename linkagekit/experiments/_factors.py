@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from linkagekit._stages.corrupting import checked_profile
 from linkagekit._support import check_choice, check_count, check_share, suggest
-from linkagekit.corruptors import as_profile
 from linkagekit.errors import InputError
 from linkagekit.experiments._columns import RESERVED
 
@@ -62,7 +62,7 @@ def _rate(value: Any) -> Any:
 
 
 def check_profile(value: Any) -> Any:
-    return value if value is None or callable(value) else as_profile(value)
+    return value if value is None or callable(value) else checked_profile(value)
 
 
 _CHECKS: dict[str, Callable[[Any], Any]] = {
