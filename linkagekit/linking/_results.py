@@ -48,6 +48,11 @@ class Result:
         self.placeholders = {c: field.placeholders for c, field in known if field.placeholders}
         self.doubts: list[str] = []
 
+    @property
+    def tables(self) -> tuple[pd.DataFrame, ...]:
+        """The two tables, or the one, as they were given. They are not copies."""
+        return tuple(self._job.own)
+
     @cached_property
     def _comparison(self) -> Comparison:
         return Comparison(self._model.comparator, self._job.tables)

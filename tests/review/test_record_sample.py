@@ -2,6 +2,7 @@
 
 import dataclasses
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -305,3 +306,12 @@ def test_another_kind_of_file_or_a_damaged_design_is_refused(sample, tmp_path):
     broken.save(tmp_path / "broken.lk")
     with pytest.raises(FileFormatError, match="don't fit"):
         RecordSample.load(tmp_path / "broken.lk")
+
+
+def test_any_result_that_has_its_tables_is_checked(numbered):
+    left, right, result = numbered
+    for own, given in zip(result.tables, (left, right), strict=True):
+        pd.testing.assert_frame_equal(own, given)
+    theirs = SimpleNamespace(links=result.links, tables=(left, right))
+    with pytest.raises(InputError, match="other way round"):
+        RecordSample(theirs, right, left)

@@ -58,8 +58,9 @@ def check_tables(
 
 
 def check_linked(result: object, tables: Tables) -> None:
-    """Compare the tables with those that a linker's result holds. Bare links hold none."""
-    linked = getattr(getattr(result, "_job", None), "own", [])
+    """Compare the tables with a result's own ``tables``. Bare links have none."""
+    given = getattr(result, "tables", None)
+    linked = [t for t in given if isinstance(t, pd.DataFrame)] if isinstance(given, tuple) else []
     if len(linked) != len(tables.prepared):
         return
     ids = [table.index for table in linked]

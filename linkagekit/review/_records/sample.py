@@ -60,6 +60,7 @@ class RecordSample:
     result
         What :func:`~linkagekit.linking.link` or :func:`~linkagekit.linking.dedupe` returned. Or,
         from any linker, the linked pairs of two tables, or a Series with each record's cluster.
+        If it has ``tables``, a tuple of frames, then swapped or other tables are noticed.
     left, right : DataFrame
         The whole tables, in the order in which they were linked; only ``left`` for
         de-duplication. The search reads every column, and their headers need not agree.
