@@ -8,12 +8,14 @@ from typing import Any
 
 import pandas as pd
 
+from linkagekit._files.delimited import check_character
 from linkagekit._files.formats import parse_table
 from linkagekit._files.header import Table
 from linkagekit._files.limits import ZIP, file_name, read_bytes
 from linkagekit._files.writers import Worksheet
 from linkagekit._storage import PathLike
 from linkagekit._strings.text import fold
+from linkagekit._support import check_count
 from linkagekit._values.texts import as_texts
 from linkagekit.errors import FileFormatError, InputError, LinkagekitWarning
 
@@ -22,6 +24,15 @@ def listed(paths: Any) -> list[Any]:
     """List one path or several."""
     several = isinstance(paths, Iterable) and not isinstance(paths, str | bytes | pd.DataFrame)
     return list(paths) if several else [paths]
+
+
+def reading_options(
+    encoding: str | None, separator: str | None, header_row: int | None, sheet: str | None
+) -> dict[str, Any]:
+    """Check a caller's options for `SheetFormat.load`, before any file is opened."""
+    check_character(separator, "separator")
+    row = None if header_row is None else check_count(header_row, "header_row")
+    return {"encoding": encoding, "separator": separator, "header_row": row, "sheet": sheet}
 
 
 @dataclass(frozen=True, kw_only=True)

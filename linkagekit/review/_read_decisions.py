@@ -5,11 +5,11 @@ from collections.abc import Hashable, Iterable, Mapping
 import numpy as np
 import pandas as pd
 
-from linkagekit._files.delimited import check_character
+from linkagekit._files.sheets import reading_options
 from linkagekit._pairs.ids import DEDUPE_NAMES, LINK_NAMES, is_dedupe, pair_index
 from linkagekit._pairs.sets import shared_keys
 from linkagekit._storage import PathLike
-from linkagekit._support import Ints, check_count, warn
+from linkagekit._support import Ints, warn
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.review._cluster_set import ClusterSet
 from linkagekit.review._decisions import Decisions
@@ -136,11 +136,7 @@ def read_decisions(
         raise InputError(
             f"review must be a ReviewSet or a ClusterSet, not {type(review).__name__}."
         )
-    check_character(separator, "separator")
-    if header_row is not None:
-        header_row = check_count(header_row, "header_row")
-    options = {"encoding": encoding, "separator": separator, "header_row": header_row}
-    every = gather(paths, options | {"sheet": sheet})
+    every = gather(paths, reading_options(encoding, separator, header_row, sheet))
     rows = every[every["token"].notna()]
     sent, places = _sent(_pairs(rows, review), rows, review)
 

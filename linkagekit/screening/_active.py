@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._columns.frames import check_ids
-from linkagekit._files.delimited import check_character
+from linkagekit._files.sheets import reading_options
 from linkagekit._storage import PathLike
 from linkagekit._support import Bools, Floats, Ints, check_count
 from linkagekit.errors import InputError
@@ -189,11 +189,8 @@ class ActiveScreener:
         ``unsure`` withdraws an earlier decision, unless another of these sheets decides the paper.
         The options are those of :func:`~linkagekit.records.read_table`.
         """
-        check_character(separator, "separator")
-        if header_row is not None:
-            check_count(header_row, "header_row")
-        options = {"encoding": encoding, "separator": separator, "header_row": header_row}
-        answers = _rounds.gather(paths, self._state, sheet=sheet, **options)
+        options = reading_options(encoding, separator, header_row, sheet)
+        answers = _rounds.gather(paths, self._state, **options)
         self._state.decide(answers)
         rows = np.array([row for row in answers if answers[row] in (INCLUDE, EXCLUDE)], np.intp)
         return self._series(self._state.decisions[rows] == 1, rows, "relevant")
