@@ -58,9 +58,13 @@ class State:
     def key_maker(self) -> KeyMaker:
         return self._key_maker  # under a name that is not stored
 
+    @cached_property
+    def _model(self) -> Model:
+        return replace(self.linker.model_, posterior=self.linker.posterior_)
+
     @property
     def model(self) -> Model:
-        return replace(self.linker.model_, posterior=self.linker.posterior_)
+        return self._model
 
     @property
     def min_score(self) -> float:

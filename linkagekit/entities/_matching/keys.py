@@ -90,6 +90,7 @@ class KeyMaker:
         self.rules = [
             one for one in members if offers(one, "exact_rules", "pairs", "pairs_prepared")
         ]
+        # Shared words stand in for this class's vectors alone; another's may mean anything.
         near = [one for one in members if type(one) is NearestNeighbours]
         self.others = [
             one for one in members if not any(one is own for own in (*self.rules, *near))
