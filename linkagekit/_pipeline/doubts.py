@@ -1,11 +1,11 @@
 """Warnings about links and clusters that look wrong."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 
 from linkagekit._support import Ints, warn
-from linkagekit.errors import LinkagekitWarning, ModelWarning
+from linkagekit.errors import DataWarning, DoubtfulFitWarning, LinkagekitWarning, ModelWarning
 from linkagekit.fields import Amount, Kind, as_kind
 from linkagekit.records import Tables
 from linkagekit.resolvers import Resolver
@@ -34,7 +34,7 @@ def warn_dropped(resolver: Resolver, lost: int) -> None:
         )
 
 
-def doubt_copies(tables: Tables, label: Ints) -> Iterator[str]:
+def _doubt_copies(tables: Tables, label: Ints) -> Iterator[str]:
     """Warn if many identical records, which are neighbours in content order, are left apart."""
     codes = [tables.column(column).left for column in tables.fields]
     starts = np.flatnonzero(np.append(True, np.any([c[1:] != c[:-1] for c in codes], axis=0)))
@@ -61,7 +61,7 @@ def _lasts(kind: Kind) -> bool:
     return kind.role != "event_date" and not (kind.wordy or isinstance(kind, Amount))
 
 
-def doubt_large_clusters(tables: Tables, label: Ints) -> Iterator[str]:
+def _doubt_large_clusters(tables: Tables, label: Ints) -> Iterator[str]:
     """Warn of a large cluster whose records vary, as strangers under one stand-in name do."""
     sizes = np.bincount(label)
     for cluster in np.argsort(-sizes, kind="stable")[: (sizes >= _LARGE_CLUSTER).sum()]:
@@ -81,3 +81,17 @@ def doubt_large_clusters(tables: Tables, label: Ints) -> Iterator[str]:
                 "are stand-ins, such as John Doe, blank them first."
             )
             return
+
+
+def warn_of_doubts(
+    findings: Iterable[str], tables: Tables, label: Ints | None, vetoes: Iterable[str]
+) -> list[str]:
+    """Warn of the self-check's findings, of odd clusters, and of what ``must_agree`` forbade.
+
+    ``label`` has the cluster of each row of the tables, which are in content order.
+    """
+    doubts = [warned(DoubtfulFitWarning, text) for text in findings]
+    if label is not None:
+        found = [*_doubt_copies(tables, label), *_doubt_large_clusters(tables, label)]
+        doubts += [warned(ModelWarning, text) for text in found]
+    return doubts + [warned(DataWarning, text) for text in vetoes]

@@ -13,7 +13,7 @@ from linkagekit._pairs.candidates import equal_keys
 from linkagekit._pairs.evidence import Odds
 from linkagekit._pairs.ids import pair_keys
 from linkagekit._pairs.sets import keys_in
-from linkagekit._pipeline.model import Model
+from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison
 from linkagekit._stages.words import clear_pairs, learn_words, probe_step, word_columns
 from linkagekit._strings.ngrams import cosines
@@ -66,7 +66,7 @@ class Outcome(NamedTuple):
         return ~(np.isin(i, ends[0]) | np.isin(j, ends[1]))
 
 
-def _too_many(tables: Tables, outcome: Outcome) -> Iterator[str]:
+def _too_many(tables: Tables, outcome: Outcome, advice: str) -> Iterator[str]:
     records = max(map(len, tables.prepared))
     if len(outcome.i) <= _LINKS_PER_RECORD * records:
         return
@@ -82,8 +82,8 @@ def _too_many(tables: Tables, outcome: Outcome) -> Iterator[str]:
         if all(len(tables.column(column).values) < clusters / 2 for column in tables.fields):
             yield (
                 f"There are {len(outcome.i):,} links among {records:,} records, and no field "
-                "names the entity, so the clusters may be strangers with the same codes. Compare "
-                f"more columns, pass source=, or {_LABELS}."
+                "names the entity, so the clusters may be strangers with the same codes. "
+                f"{advice}"
             )
 
 
@@ -181,9 +181,8 @@ def _torn(tables: Tables, outcome: Outcome) -> Iterator[str]:
             )
 
 
-def _unsure(tables: Tables, outcome: Outcome) -> Iterator[str]:
+def _unsure(tables: Tables, outcome: Outcome, advice: str) -> Iterator[str]:
     links, expected = int(outcome.linked.sum()), float(outcome.scores.sum())
-    advice = f"Compare more columns{', pass source=' * tables.dedupe}, or {_LABELS}."
     if not links and not are_people(tables.fields):
         # Few matches can be found only if their kinds say well enough how they agree.
         yield f"Nothing was linked, but a few matches could be missed in such fields. {advice}"
@@ -196,13 +195,18 @@ def _unsure(tables: Tables, outcome: Outcome) -> Iterator[str]:
             )
 
 
-def self_check(comparison: Comparison, model: Model, outcome: Outcome) -> list[str]:
-    """Say what looks wrong, and what to do. A small batch shows too little to tell."""
+def self_check(
+    comparison: Comparison, model: Model, outcome: Outcome, settings: Settings, sourced: bool
+) -> list[str]:
+    """Say what looks wrong, and what to do. ``sourced`` says that any sources are known."""
     tables, sizes = comparison.tables, [*map(len, comparison.tables.prepared)]
-    if min(sizes) < _FEWEST_ROWS:
+    # A small batch shows too little, and a user's rules or threshold may leave matches out.
+    if min(sizes) < _FEWEST_ROWS or model.posterior is None or settings.resolver:
         return []
-    found = [*_too_many(tables, outcome), *_agree_on_little(comparison, model, outcome)]
+    source = ", pass source=" if tables.dedupe and not sourced else ""
+    advice = f"Compare more columns{source}, or {_LABELS}."
+    found = [*_too_many(tables, outcome, advice), *_agree_on_little(comparison, model, outcome)]
     if sum(sizes) <= _MOST_ROWS:
         for check in (_variants, _equal_but_apart, _clear_but_apart):
             found += check(tables, outcome)
-    return found or [*_unsure(tables, outcome)] or [*_torn(tables, outcome)]
+    return found or [*_unsure(tables, outcome, advice)] or [*_torn(tables, outcome)]

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._columns.roles import are_people
-from linkagekit._pipeline.doubts import doubt_copies, doubt_large_clusters, warned
+from linkagekit._pipeline.doubts import warn_of_doubts
 from linkagekit._pipeline.must_agree import bind_must_agree, doubt_vetoes
 from linkagekit._pipeline.self_check import Outcome, self_check
 from linkagekit._support import Ints
@@ -21,7 +21,6 @@ from linkagekit.entities._store.database import Database
 from linkagekit.entities._store.rows import (
     names_of,
 )
-from linkagekit.errors import DataWarning, DoubtfulFitWarning, ModelWarning
 from linkagekit.linking import Linker
 
 
@@ -50,9 +49,7 @@ def _attempt(
     weighed, vetoed = weigh_all(state, region.tables, region.records, region.sources, overlaps)
     settled = settle(state, region, weighed, overlaps, overlaps.overlap)
     outcome = Outcome.of_clusters(settled.label, settled.odds)
-    # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
-    own = state.model.posterior is None or state.linker.resolver
-    findings = [] if own else self_check(region.comparison, state.model, outcome)
+    findings = self_check(region.comparison, state.model, outcome, state.linker, sourced=True)
     return Attempt(state, settled, vetoed, outcome, findings)
 
 
@@ -70,21 +67,15 @@ def best_attempt(
 def doubts_of(attempt: Attempt) -> list[str]:
     """Run the checks that a linker's own result would."""
     state, (region, _, label, *_), vetoed, outcome, findings = attempt
-    advice = [text.replace(", pass source=", "") for text in findings if not state.must_agree]
+    advice = [] if state.must_agree else [*findings]
     if state.distinct:
         advice.append(
             "The fields can't tell a source's own duplicates from its look-alikes. So two records "
             "of one source are joined only if they are equal, or through other sources."
         )
-    doubts = [warned(DoubtfulFitWarning, text) for text in advice]
-    ordered = region.tables.in_content_order()
-    found = [
-        *doubt_copies(ordered, label[ordered.prepared[0].rows]),
-        *doubt_large_clusters(region.tables, label),
-    ]
-    doubts += [warned(ModelWarning, text) for text in found]
     sure = (
         np.append(*both) for both in zip((outcome.i, outcome.j), region.rows(vetoed), strict=True)
     )
-    found = [*doubt_vetoes(bind_must_agree(region.tables, state.must_agree), region.tables, *sure)]
-    return doubts + [warned(DataWarning, text) for text in found]
+    vetoes = doubt_vetoes(bind_must_agree(region.tables, state.must_agree), region.tables, *sure)
+    ordered = region.tables.in_content_order()
+    return warn_of_doubts(advice, ordered, label[ordered.prepared[0].rows], vetoes)

@@ -9,7 +9,7 @@ from linkagekit._pairs.answers import answered_rows
 from linkagekit._pairs.candidates import Candidates
 from linkagekit._pairs.evidence import NO_ANSWERS, Answers
 from linkagekit._pipeline.alignment.recipes import Alignment
-from linkagekit._pipeline.doubts import CONFIDENT, doubt_copies, doubt_large_clusters, warned
+from linkagekit._pipeline.doubts import CONFIDENT, warn_of_doubts
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.must_agree import (
     check_decisions,
@@ -23,7 +23,7 @@ from linkagekit._stages.blocking import candidates_of
 from linkagekit._stages.levels import statistics_of
 from linkagekit._support import Ints
 from linkagekit.blockers import Blocker
-from linkagekit.errors import DataWarning, DoubtfulFitWarning, InputError, ModelWarning
+from linkagekit.errors import InputError
 from linkagekit.linking._backend import Training
 from linkagekit.linking._local.aligning import align
 from linkagekit.linking._local.evidence import LocalEvidence
@@ -131,6 +131,7 @@ class LocalJob:
         scores = Scores.of(self.ordered, odds, self._settings.min_score)
         result: Linkage | Deduplication
         given = self.ordered, model, odds, scores.series, set_aside
+        label = None
         if self.tables.dedupe:
             result = Deduplication(*given)
             result.clusters = resolve_clusters(scores, resolver, self.ordered)
@@ -140,15 +141,12 @@ class LocalJob:
             result = Linkage(*given)
             result.links = resolve_links(scores, resolver, self.ordered)
             outcome = Outcome.of_links(*self.ordered.rows(result.links.index, "the links"), odds)
-        # The user's rules, a resolver's threshold too, may well leave matches out on purpose.
-        own = model.posterior is None or self.ordered.constraints or self._settings.resolver
-        found = [] if own else self_check(self.training(model).comparison, model, outcome)
-        result.doubts = [warned(DoubtfulFitWarning, text) for text in found]
-        if self.tables.dedupe:
-            found = [*doubt_copies(self.tables, label), *doubt_large_clusters(self.tables, label)]
-            result.doubts += [warned(ModelWarning, text) for text in found]
-        if must_agree := self.ordered.must_agree:
+        findings, vetoes = list[str](), list[str]()
+        if must_agree := self.ordered.must_agree:  # which leaves matches out on purpose
             sure = self._sure_if_free(model, evidence.decisions)
-            found = [*doubt_vetoes(must_agree, self.tables, *sure)]
-            result.doubts += [warned(DataWarning, text) for text in found]
+            vetoes += doubt_vetoes(must_agree, self.tables, *sure)
+        else:
+            comparison, settings = self.training(model).comparison, self._settings
+            findings = self_check(comparison, model, outcome, settings, settings.source is not None)
+        result.doubts = warn_of_doubts(findings, self.tables, label, vetoes)
         return result
