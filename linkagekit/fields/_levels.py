@@ -135,11 +135,17 @@ class Scale:
 
     @property
     def other_column(self) -> int | None:
-        """The level of a value that the other record has in another column, if there is one."""
+        """The level of a value that the other record has in another column, if there is one.
+
+        :meta private:
+        """
         return next((k for k, one in enumerate(self.levels) if one.when == OTHER_COLUMN), None)
 
     def bind(self, values: Strings) -> Callable[[Ints, Ints], Ints]:
-        """Make a function from the positions of different ``values`` to their levels."""
+        """Make a function from the positions of different ``values`` to their levels.
+
+        :meta private:
+        """
         if self.several:
             return any_member(values, self.blanks, self._bind_one, len(self.levels) - 1)
         return self._bind_one(values)
@@ -150,7 +156,10 @@ class Scale:
         return as_read(values, self.reading, partial(_Comparer, self), len(self.levels) - 1)
 
     def meets(self, condition: str, values: Strings) -> Callable[[Ints, Ints], Bools]:
-        """Make a function from positions in ``values`` to whether they meet a condition."""
+        """Make a function from positions in ``values`` to whether they meet a condition.
+
+        :meta private:
+        """
         clauses = parse(condition)
 
         def bind(texts: Strings) -> Callable[[Ints, Ints], Bools]:

@@ -28,7 +28,10 @@ class Coded:
 
     @classmethod
     def from_values(cls, left: Ints, right: Ints, values: Strings) -> "Coded":
-        """Merge the codes whose values are equal; ``values`` must end in None."""
+        """Merge the codes whose values are equal; ``values`` must end in None.
+
+        :meta private:
+        """
         codes, distinct = pd.factorize(values)
         codes = codes.astype(np.int32)
         merged = codes[left]
@@ -56,7 +59,10 @@ class Coded:
         return np.bincount(codes[codes >= 0], minlength=len(self.values))
 
     def beside(self, other: "Coded") -> tuple["Coded", "Coded"]:
-        """Re-code two fields so that their codes can be compared with each other."""
+        """Re-code two fields so that their codes can be compared with each other.
+
+        :meta private:
+        """
         codes, distinct = pd.factorize(np.concatenate([self.values, other.values]))
         values = np.append(distinct, [None])
         first, second = np.split(codes.astype(np.int32), [len(self.values)])

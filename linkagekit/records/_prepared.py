@@ -48,7 +48,10 @@ class PreparedTable:
 
     @classmethod
     def of(cls, table: Any, name: str = "table") -> "PreparedTable":
-        """Return a table that is prepared already, or wrap a frame without copying it."""
+        """Return a table that is prepared already, or wrap a frame without copying it.
+
+        :meta private:
+        """
         if isinstance(table, PreparedTable):
             return table
         return cls.__new__(cls)._hold(as_records(table, name))
@@ -104,11 +107,17 @@ class PreparedTable:
         return view
 
     def take(self, rows: Ints) -> "PreparedTable":
-        """Keep some rows, by position."""
+        """Keep some rows, by position.
+
+        :meta private:
+        """
         return self._view(self.frame.copy(deep=False), {}, rows)
 
     def renamed(self, names: Mapping[str, str]) -> "PreparedTable":
-        """Give some columns other headers."""
+        """Give some columns other headers.
+
+        :meta private:
+        """
         if (key := ("renamed", *names.items())) not in self._views:
             self._views[key] = self._view(self.frame.rename(columns=names), names)
         return self._views[key]

@@ -38,7 +38,7 @@ class Tables:
         Whether there is one table.
     partitioned : bool
         Whether the rows are only a sample of tables that lie on Dask's workers. :attr:`sizes`,
-        :meth:`value_counts`, :meth:`total` and :meth:`try_rules` still speak of the whole.
+        :meth:`value_counts` and :meth:`total` still speak of the whole.
 
     Examples
     --------
@@ -126,7 +126,10 @@ class Tables:
         return Coded(left, recoded[right], np.append(distinct, [None]))
 
     def key(self, key: Any, fields: Mapping[str, str | Kind]) -> Coded:
-        """Code a blocking key: a column, a key derived from one, or a function of a table."""
+        """Code a blocking key: a column, a key derived from one, or a function of a table.
+
+        :meta private:
+        """
         if hasattr(key, "derive"):
             column = self.column(key.column, fields[key.column])
             return self.cached((repr(key), id(column)), lambda: column.derive(key.derive))
@@ -163,7 +166,10 @@ class Tables:
     def try_rules(
         self, rules: Sequence[Sequence[Any]], fields: Mapping[str, str | Kind], small: int
     ) -> list[Trial]:
-        """Find the blocks of exact rules for a sample of left rows. Over ``small`` is crowded."""
+        """Find the blocks of exact rules for a sample of left rows. Over ``small`` is crowded.
+
+        :meta private:
+        """
         coded = [[self.key(key, fields) for key in rule] for rule in rules]
         return [*in_threads(lambda own: try_blocks(*joint_codes(own), self.dedupe, small), coded)]
 
