@@ -20,7 +20,7 @@ def check_fields(fields: Fields | None) -> dict[str, KindLike]:
             f"fields must map columns to kinds, as in {{'last_name': 'surname'}}; got {fields!r}."
         )
     return {
-        column: kind if isinstance(kind, Kind) else as_kind(kind, column).name
+        column: kind if isinstance(kind, Kind) else as_kind(kind, column=column).name
         for column, kind in (fields or {}).items()
     }
 

@@ -46,7 +46,7 @@ _PARTICULAR = (Address, Amount, Email, EventDate, FullName, Identifier, Organisa
 _SURE = 0.9
 
 
-def as_kind(kind: str | Kind, column: object = None) -> Kind:
+def as_kind(kind: str | Kind, *, column: object = None) -> Kind:
     """Give the kind that a name stands for, or the kind that is passed. Errors name ``column``.
 
     Examples
@@ -62,7 +62,7 @@ def as_kind(kind: str | Kind, column: object = None) -> Kind:
         raise InputError(f"Pass a kind, not its class: write {kind.__name__}().")
     name = words(str(kind)).replace(" ", "_")
     if name.startswith("several_"):
-        return Several(as_kind(name.removeprefix("several_"), column))
+        return Several(as_kind(name.removeprefix("several_"), column=column))
     if name not in BUILT_IN:
         where = "There is no kind" if column is None else f"Column {column!r} has the unknown kind"
         raise InputError(f"{where} {kind!r}. {suggest(name, BUILT_IN)}")

@@ -33,5 +33,5 @@ def normalise(values: pd.Series, kind: str | Kind) -> pd.Series:
     if isinstance(values, pd.DataFrame):
         raise InputError("normalise takes one column, as in table['last_name'], not a table.")
     column = values if isinstance(values, pd.Series) else pd.Series(values, dtype=object)
-    codes, distinct = as_kind(kind, column.name).read(column)
+    codes, distinct = as_kind(kind, column=column.name).read(column)
     return pd.Series(distinct[codes], index=column.index, name=column.name, dtype=object)

@@ -90,7 +90,7 @@ class PreparedTable:
         return None
 
     def _read(self, column: str, kind: str | Kind) -> tuple[Ints, Strings]:
-        codes, values = as_kind(kind, column).read(self.frame[column], self._style(kind))
+        codes, values = as_kind(kind, column=column).read(self.frame[column], self._style(kind))
         merged, distinct = pd.factorize(values)
         return merged.astype(np.int32)[codes], np.append(distinct, [None])
 
