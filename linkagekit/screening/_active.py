@@ -160,7 +160,7 @@ class ActiveScreener:
         waiting = int(undecided.sum())
         return stopping_rule(relevant, drawn[~undecided], len(state.papers), *targets, waiting)
 
-    def write_sheet(self, path: PathLike, size: int | None = None) -> Path:
+    def write_sheet(self, path: PathLike, *, size: int | None = None) -> Path:
         """Ask for papers, write them to a ``.csv`` or ``.xlsx`` sheet, and return its path.
 
         If ``path`` is a folder, the sheet is the next of ``batch-001.csv``, ``batch-002.csv``, ...

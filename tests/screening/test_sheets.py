@@ -20,7 +20,7 @@ def path(tmp_path):
 
 @pytest.fixture
 def filled(screener, path):
-    screener.write_sheet(path, 6)
+    screener.write_sheet(path, size=6)
     return pd.read_csv(path, dtype=str, keep_default_na=False).assign(decision=ANSWERS)
 
 
@@ -54,7 +54,7 @@ def test_a_sheet_as_people_save_it(screener, filled, path, save):
 
 def test_a_workbook(screener, tmp_path):
     openpyxl, path = pytest.importorskip("openpyxl"), tmp_path / "batch.xlsx"
-    screener.write_sheet(path, 3)
+    screener.write_sheet(path, size=3)
     first, second = screener.ask(2)
     book = openpyxl.load_workbook(path)
     assert book.active["C2"].data_type == "s"
@@ -123,12 +123,12 @@ def test_a_folder_of_rounds(screener, tmp_path):
         assert screener.read_sheets(tmp_path).empty
     assert screener.write_sheet(tmp_path) == screener.write_sheet(tmp_path)
     for number, answer in enumerate(["unsure", "unsure", "include"], 1):
-        path = screener.write_sheet(tmp_path, 3)
+        path = screener.write_sheet(tmp_path, size=3)
         assert path == tmp_path / f"batch-00{number}.csv"
         pd.read_csv(path).assign(decision=answer).to_csv(path, index=False)
         screener.read_sheets(tmp_path)
     assert screener.labels.tolist() == [True] * 3
-    path = screener.write_sheet(tmp_path, 3)
+    path = screener.write_sheet(tmp_path, size=3)
     pd.read_csv(path).assign(decision="no").to_csv(tmp_path / "Batch-004 (Ann).CSV", index=False)
     assert len(screener.read_sheets(tmp_path)) == 6
     assert screener.write_sheet(tmp_path).name == "batch-005.csv"
@@ -137,8 +137,8 @@ def test_a_folder_of_rounds(screener, tmp_path):
 def test_work_is_never_overwritten(screener, filled, path):
     with pytest.warns(DataWarning, match="holds no decisions"):
         screener.read_sheets(path)
-    assert pd.read_csv(screener.write_sheet(path, 6))["paper"].tolist() == filled["paper"].tolist()
+    assert pd.read_csv(screener.write_sheet(path, size=6))["paper"].tolist() == filled["paper"].tolist()
     filled.to_csv(path, index=False)
     with pytest.raises(InputError, match="would erase"):
-        screener.write_sheet(path, 50)
+        screener.write_sheet(path, size=50)
     assert screener.stopping().waiting == 6
