@@ -9,12 +9,14 @@ import dis
 import inspect
 import re
 import runpy
+import sys
 from inspect import Parameter
 from unittest import mock
 
 # Users are handed these, and can't make them: the arguments are private objects.
 _NOT_CALLED = ("Linkage", "Deduplication")
 _DUNDERS = ("__call__", "__getitem__", "__iter__", "__len__")
+_PEERS = ("duckdb", "splink", "splink.comparison_library")
 _POSITIONAL = (Parameter.POSITIONAL_ONLY, Parameter.POSITIONAL_OR_KEYWORD)
 _VARIADIC = (Parameter.VAR_POSITIONAL, Parameter.VAR_KEYWORD)
 
@@ -104,12 +106,24 @@ def describe(package, documented_only=False):
     return api
 
 
+@contextlib.contextmanager
+def _without_peers():
+    """Stand in for the peers that an example imports, as no extra installs them."""
+    names = [name for name in _PEERS if name not in sys.modules]
+    sys.modules.update({name: mock.MagicMock() for name in names})
+    try:
+        yield
+    finally:
+        for name in names:
+            del sys.modules[name]
+
+
 def describe_script(path):
     """Run a script as far as parse_args, and describe its arguments."""
     stop = mock.patch.object(
         argparse.ArgumentParser, "parse_args", autospec=True, side_effect=SystemExit
     )
-    with stop as parse_args, contextlib.suppress(SystemExit):
+    with stop as parse_args, contextlib.suppress(SystemExit), _without_peers():
         runpy.run_path(str(path), run_name="__main__")
     api, place = {}, 0
     for action in parse_args.call_args.args[0]._actions:

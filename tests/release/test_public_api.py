@@ -1,4 +1,4 @@
-"""Every public name, argument and command-line flag of release 0.1.0 is still there."""
+"""Every public name, argument and command-line flag of every release is still there."""
 
 import json
 from pathlib import Path
@@ -11,6 +11,7 @@ import linkagekit as lk
 
 API = json.loads((FOLDER / "api.json").read_text(encoding="utf-8"))
 SCRIPTS = json.loads((FOLDER / "scripts.json").read_text(encoding="utf-8"))
+LATER = sorted(FOLDER.parent.glob("api-*.json"))
 EXAMPLES = Path(__file__).parents[2] / "examples"
 
 
@@ -23,6 +24,23 @@ def test_no_flag_of_an_example_has_gone():
     for script in sorted({name.split()[0] for name in SCRIPTS}):
         today |= describe_script(EXAMPLES / script)
     assert breaks(SCRIPTS, today) == []
+
+
+@pytest.mark.parametrize("path", LATER, ids=lambda path: path.stem)
+def test_nothing_that_a_later_release_promised_has_gone(path):
+    held, today = json.loads(path.read_text(encoding="utf-8")), describe(lk)
+    for script in {name.split()[0] for name, entry in held.items() if entry["is"] == "flag"}:
+        today |= describe_script(EXAMPLES / script)
+    assert breaks(held, today) == []
+
+
+def test_the_loss_of_a_later_name_is_noticed(monkeypatch):
+    monkeypatch.delattr(lk.EntityIndex, "history")
+    monkeypatch.setattr(lk.EntityIndex, "search", lambda self, record: None)
+    monkeypatch.delattr(lk.records.Tables, "try_rules", raising=False)  # which is private
+    found = breaks(json.loads(LATER[0].read_text(encoding="utf-8")), describe(lk))
+    assert {"EntityIndex.history is gone", "EntityIndex.search: source is gone"} <= set(found)
+    assert not any("try_rules" in fault for fault in found)
 
 
 def test_changes_to_the_package_are_noticed(monkeypatch):
