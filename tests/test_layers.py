@@ -120,8 +120,9 @@ def test_no_package_imports_the_private_module_of_another():
 
 
 def test_importing_the_package_loads_no_extra_and_no_plotting():
-    script = "import sys, linkagekit; print(*sys.modules)"
+    shown = "print(*sys.modules)"
+    script = f"import sys, linkagekit; {shown}; from linkagekit import *; {shown}"
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    loaded = set(run.stdout.split())
-    assert "linkagekit.testing" in loaded
+    at_first, loaded = (set(line.split()) for line in run.stdout.splitlines())
+    assert {f"linkagekit.{name}" for name in LAYERS[-2]} <= loaded - at_first
     assert not loaded & OPTIONAL

@@ -10,13 +10,17 @@ import secrets
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-
-from filelock import FileLock
 
 _NAME = re.compile(r"(\.partial-[0-9a-f]{12})(-lock|\.[^.]*)?")
 _SECONDS_TO_START = 60
+
+
+def _locked(path: Path) -> AbstractContextManager[object]:
+    from filelock import FileLock  # which is slow to import
+
+    return FileLock(path, timeout=0)
 
 
 def _remove(path: Path) -> None:
@@ -32,7 +36,7 @@ def partial_path(folder: Path, suffix: str = "") -> Iterator[Path]:
     with ExitStack() as stack:
         stack.callback(_remove, lock)
         with suppress(OSError, NotImplementedError):  # where nothing locks, nothing is cleared
-            stack.enter_context(FileLock(lock, timeout=0))
+            stack.enter_context(_locked(lock))
         stack.callback(_remove, path)
         yield path
 
@@ -48,7 +52,7 @@ def clear_partials(folder: Path) -> None:
         with suppress(OSError, NotImplementedError):  # a lock that is held gives a TimeoutError
             if path == lock and time.time() - lock.stat().st_mtime < _SECONDS_TO_START:
                 continue  # its writer may be about to take it
-            with FileLock(lock, timeout=0):
+            with _locked(lock):
                 if path != lock:
                     _remove(path)
             _remove(lock)

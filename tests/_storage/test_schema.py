@@ -14,6 +14,8 @@ FIXTURES = Path(__file__).parents[1] / "fixtures"
 
 
 def test_no_stored_name_goes():
+    for name in lk.__all__:  # some packages load only when they are named
+        getattr(lk, name)
     now = {s.name: {*s.settings, *s.later, *s.learned} for s in SCHEMAS.values()}
     released = json.loads((FIXTURES / "schema-v2.json").read_text())
     assert not {

@@ -33,7 +33,9 @@ def _is_promised(owner, name, protocols):
         return name in protocols or name.startswith("__")
     ours = [base for base in owner.__mro__ if base.__module__.startswith("linkagekit")]
     entries = re.findall(
-        r"^\*?(\w+(?:, \w+)*)(?: :.*)?$", "\n".join(inspect.getdoc(base) or "" for base in ours), re.M
+        r"^\*?(\w+(?:, \w+)*)(?: :.*)?$",
+        "\n".join(inspect.getdoc(base) or "" for base in ours),
+        re.M,
     )
     return name in protocols or any(name in entry.split(", ") for entry in entries)
 

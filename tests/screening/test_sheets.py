@@ -137,7 +137,10 @@ def test_a_folder_of_rounds(screener, tmp_path):
 def test_work_is_never_overwritten(screener, filled, path):
     with pytest.warns(DataWarning, match="holds no decisions"):
         screener.read_sheets(path)
-    assert pd.read_csv(screener.write_sheet(path, size=6))["paper"].tolist() == filled["paper"].tolist()
+    assert (
+        pd.read_csv(screener.write_sheet(path, size=6))["paper"].tolist()
+        == filled["paper"].tolist()
+    )
     filled.to_csv(path, index=False)
     with pytest.raises(InputError, match="would erase"):
         screener.write_sheet(path, size=50)
