@@ -5,7 +5,7 @@ from itertools import combinations_with_replacement
 
 import numpy as np
 
-from linkagekit._pairs.competition import extra_partners
+from linkagekit._pairs.competition import Contest, ContestWithin
 from linkagekit._pairs.overlap import Counts, Overlap, by_sources
 from linkagekit._support import Floats, Ints
 from linkagekit.entities._state import State
@@ -57,10 +57,7 @@ class Overlaps:
         """Count the pairs of a region, or take them away."""
         for (a, b), rows, (left, right) in by_sources(sources, i, j):
             own = scores[rows]
-            if a == b:
-                extra = extra_partners(np.append(left, right), np.tile(own, 2)), 0.0
-            else:
-                extra = extra_partners(left, own), extra_partners(right, own)
+            extra = (ContestWithin if a == b else Contest)(left, right).extra_partners(own)
             self._totals[a, b] = self._totals.get((a, b), 0) + sign * np.array([own.sum(), *extra])
 
     def write(self, db: Database) -> None:
