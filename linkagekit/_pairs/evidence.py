@@ -30,6 +30,11 @@ class Answers(NamedTuple):
     j: Ints
     matches: Bools
 
+    @property
+    def verdicts(self) -> Ints:
+        """1 for a match and -1 for a non-match, as in `Odds.settled`."""
+        return 2 * self.matches.astype(np.int8) - 1
+
 
 NO_ANSWERS = Answers(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros(0, bool))
 
@@ -99,7 +104,7 @@ class HeldEvidence:
     def hold(self, keys: Ints, log_odds: Floats) -> None:
         """Take these pairs and the decided ones, which are all but certain."""
         decided = pair_keys(self.decisions.i, self.decisions.j)
-        is_open, verdicts = ~keys_in(keys, decided), 2 * self.decisions.matches.astype(np.int8) - 1
+        is_open, verdicts = ~keys_in(keys, decided), self.decisions.verdicts
         self.settled = np.append(np.zeros(is_open.sum(), np.int8), verdicts)
         self.i, self.j = unpack_keys(np.append(keys[is_open], decided))
         self.log_odds = np.append(log_odds[is_open], CERTAIN * verdicts)
