@@ -97,6 +97,13 @@ def check_choice(value: object, name: str, options: Iterable[object]) -> None:
         raise InputError(f"{name} can't be {value!r}. Choose from {options}.")
 
 
+def check_optional(value: object, name: str, cls: type, example: str) -> None:
+    """Refuse what is neither None nor of a class. ``example`` has arguments to make one with."""
+    if value is not None and not isinstance(value, cls):
+        kind = cls.__name__
+        raise InputError(f"{name} must be a {kind}, such as {kind}({example}); got {value!r}.")
+
+
 def check_share(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must be a number from 0 to 1, such as 0.3; got {value!r}.")

@@ -11,7 +11,7 @@ import pandas as pd
 from linkagekit._pipeline.model import check_option_names
 from linkagekit._pipeline.survivorship import Merged, merge_records, without_stand_ins
 from linkagekit._storage import PathLike
-from linkagekit._support import check_count, check_share, suggest, thread_limit
+from linkagekit._support import check_count, check_optional, check_share, suggest, thread_limit
 from linkagekit.entities import _adding, _building, _removing
 from linkagekit.entities._answers import write_decisions
 from linkagekit.entities._changes import Changes, no_changes
@@ -346,8 +346,7 @@ class EntityIndex:
         band
             By default, scores between 0.1 and 0.9.
         """
-        if band is not None and not isinstance(band, Band):
-            raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
+        check_optional(band, "band", Band, "0.2, 0.9")
         with self._working(self._file.reading()) as (db, state):
             return review_set(db, state, columns, band or Band(0.1, 0.9))
 

@@ -14,14 +14,14 @@ from linkagekit._pairs.ids import (
     unpack_keys,
 )
 from linkagekit._pairs.sets import check_comparable, keys_in, shared_keys
-from linkagekit._support import Bools, Floats, Ints, warn
+from linkagekit._support import Bools, Floats, Ints, check_optional, warn
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.review._band import Band
-from linkagekit.review._queue import check_band, check_scores
+from linkagekit.review._queue import check_scores
 
 
 def _accepted(values: Floats, band: Band | None) -> Bools:
-    check_band(band)
+    check_optional(band, "band", Band, "0.2, 0.9")
     if band is not None:
         return values >= band.upper
     if ((values < 0) | (values > 1)).any():

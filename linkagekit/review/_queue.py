@@ -8,7 +8,7 @@ import pandas as pd
 from linkagekit._pairs.clustering import components
 from linkagekit._pairs.ids import LINK_NAMES, check_pairs, is_dedupe, pair_keys, unordered_keys
 from linkagekit._pairs.labels import as_scores
-from linkagekit._support import Floats, Ints
+from linkagekit._support import Floats, Ints, check_optional
 from linkagekit.errors import InputError
 from linkagekit.records import Tables
 from linkagekit.review._band import Band
@@ -24,11 +24,6 @@ def check_scores(scores: object) -> tuple[pd.MultiIndex, Floats]:
             "From the result of link() or dedupe(), take .scores."
         )
     return check_pairs(scores.index, "the index of scores"), as_scores(scores)
-
-
-def check_band(band: object) -> None:
-    if band is not None and not isinstance(band, Band):
-        raise InputError(f"band must be a Band, such as Band(0.2, 0.9); got {band!r}.")
 
 
 def positions(tables: Tables, pairs: pd.MultiIndex, name: str) -> tuple[Ints, Ints, Ints]:
@@ -84,7 +79,7 @@ def make_queue(tables: Tables, scores: object, band: Band | None, pairs: object)
     scored, values = check_scores(scores)
     if band is None and pairs is None:
         raise InputError("Say which pairs to review, with band=, pairs= or both.")
-    check_band(band)
+    check_optional(band, "band", Band, "0.2, 0.9")
     chosen = _by_reason({} if pairs is None else pairs)
     if band is not None:
         chosen.append(("band", scored[(band.decide(values) == "review").to_numpy()]))
