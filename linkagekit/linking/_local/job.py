@@ -5,6 +5,7 @@ from typing import Any
 
 from scipy.special import expit
 
+from linkagekit._columns.roles import are_people
 from linkagekit._pairs.answers import answered_rows
 from linkagekit._pairs.candidates import Candidates
 from linkagekit._pairs.evidence import NO_ANSWERS, Answers
@@ -33,6 +34,11 @@ from linkagekit.linking._mismatches import warn_if_zeros_lost
 from linkagekit.linking._results import Deduplication, Linkage
 from linkagekit.records import Tables
 from linkagekit.resolvers import Resolver
+
+_IF_DISTINCT = (
+    " A source's own look-alikes may have misled the fit. If each source lists a thing only once, "
+    "use link() for two, or EntityIndex.create() for more: they can learn between sources alone."
+)
 
 
 class LocalBackend:
@@ -148,5 +154,7 @@ class LocalJob:
         else:
             comparison, settings = self.training(model).comparison, self._settings
             findings = self_check(comparison, model, outcome, settings, settings.source is not None)
+            if findings and settings.source is not None and not are_people(model.fields):
+                findings[-1] += _IF_DISTINCT
         result.doubts = warn_of_doubts(findings, self.tables, label, vetoes)
         return result
