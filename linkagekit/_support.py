@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import lru_cache, wraps
 from pathlib import Path
 from types import FrameType
@@ -184,7 +184,7 @@ def in_threads(
     with _pools_within(1), ThreadPoolExecutor(workers) as pool:
         running: deque[Future[B]] = deque()
         for item in items:
-            running.append(pool.submit(alone, item))
+            running.append(pool.submit(copy_context().run, alone, item))
             if len(running) > workers:
                 yield running.popleft().result()
         yield from (future.result() for future in running)

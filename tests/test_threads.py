@@ -3,6 +3,7 @@
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pandas as pd
 import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
@@ -72,6 +73,11 @@ def test_threads_start_no_threads(alive):
         assert [*in_threads(inner, range(3))] == [[(1, 1)] * 2] * 3
     assert 1 <= len(alive) <= 2
     assert pool_sizes() == {3}
+
+
+def test_threads_keep_the_callers_errstate():
+    with np.errstate(divide="ignore"):
+        assert [*in_threads(np.log, [0.0, 1.0], 2)] == [-np.inf, 0]
 
 
 def test_overlapping_calls_leave_the_pools_as_they_were():
