@@ -9,7 +9,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import lru_cache, wraps
 from pathlib import Path
 from types import FrameType
@@ -97,6 +97,13 @@ def check_choice(value: object, name: str, options: Iterable[object]) -> None:
         raise InputError(f"{name} can't be {value!r}. Choose from {options}.")
 
 
+def check_optional(value: object, name: str, cls: type, example: str) -> None:
+    """Refuse what is neither None nor of a class. ``example`` has arguments to make one with."""
+    if value is not None and not isinstance(value, cls):
+        kind = cls.__name__
+        raise InputError(f"{name} must be a {kind}, such as {kind}({example}); got {value!r}.")
+
+
 def check_share(value: object, name: str) -> float:
     if isinstance(value, bool) or not isinstance(value, numbers.Real) or not 0 <= float(value) <= 1:
         raise InputError(f"{name} must be a number from 0 to 1, such as 0.3; got {value!r}.")
@@ -177,7 +184,7 @@ def in_threads(
     with _pools_within(1), ThreadPoolExecutor(workers) as pool:
         running: deque[Future[B]] = deque()
         for item in items:
-            running.append(pool.submit(alone, item))
+            running.append(pool.submit(copy_context().run, alone, item))
             if len(running) > workers:
                 yield running.popleft().result()
         yield from (future.result() for future in running)
