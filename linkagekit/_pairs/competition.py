@@ -68,10 +68,10 @@ class Rivalries:
     def __init__(self, records: Ints):
         places: Ints = np.flatnonzero((np.bincount(records) > 1).take(records))
         records, places = unpack_keys(np.sort(pair_keys(records.take(places), places)))
-        numbers = np.cumsum(np.diff(records, prepend=-1) > 0)
+        numbers = np.cumsum(np.diff(records, prepend=-1) > 0, dtype=np.int32)
         cuts = np.unique(np.searchsorted(numbers, numbers[::_BATCH]))
         self._batches = [
-            (places[start:stop].copy(), numbers[start:stop] - numbers[start])
+            (places[start:stop].astype(np.int32), numbers[start:stop] - numbers[start])
             for start, stop in pairwise([*cuts, len(places)])
         ]
 
@@ -79,7 +79,7 @@ class Rivalries:
         """Write their ``messages``, given those from their ``others``, the opposite records."""
 
         def write(batch: tuple[Ints, Ints]) -> None:
-            places, records = batch
+            places, records = (own.astype(np.intp) for own in batch)
             messages[places] = message(records, odds.take(places) * others.take(places), tolerance)
 
         self._each(write)

@@ -81,7 +81,8 @@ class Letters:
             signatures[rows] |= (letters > 0).astype(np.uint64) << bit.astype(np.uint8)
         unmarked = self.length - np.bitwise_count(signatures)
         length = np.where(unmarked < 8, self.length.clip(max=_WIDTH + 1), _WIDTH + 1)
-        return signatures | (length * 8 + unmarked % 8).astype(np.uint64) << np.uint64(_BITS)
+        signatures |= (length * 8 + unmarked % 8).astype(np.uint64) << np.uint64(_BITS)
+        return signatures
 
     def share_enough(self, a: Ints, b: Ints, similar: bool) -> Bools:
         """Rule out pairs by the letters that one string has and the other lacks, in any place.

@@ -73,7 +73,7 @@ def nickname_test(values: Strings) -> Callable[[Ints, Ints], Bools]:
     table = nickname_table()
     found = pd.Index([*table], dtype=object).get_indexer(pd.Index(values, dtype=object))
     listed = np.flatnonzero(found >= 0)
-    # The listed names are numbered from 1, so that a grid of them answers for any two codes, even -1.
+    # The listed names are numbered from 1, so that a grid answers for any two codes, even -1.
     number, size = np.zeros(len(values) + 1, np.int32), len(listed) + 1
     number[listed] = np.arange(1, size)
     numbers, grid = dict(zip(values[listed], range(1, size), strict=True)), np.zeros(size**2, bool)

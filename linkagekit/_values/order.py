@@ -25,4 +25,4 @@ def content_order(columns: Iterable[tuple[Ints, Strings]], ids: pd.Index) -> Int
     tied = np.union1d(tied, tied + 1)
     of_id = pd.util.hash_array(ids.take(order[tied]).astype(str).to_numpy(object))
     order[tied] = order[tied][np.lexsort((of_id, total[order[tied]]))]
-    return order
+    return order.astype(np.int32)

@@ -38,6 +38,16 @@ def _counts(statistics: FieldStatistics, coded: Coded) -> Floats:
     return np.append(np.maximum.reduceat(counts[codes], np.cumsum(sizes) - sizes), np.nan)
 
 
+class PairCodes(dict["BoundField", tuple[Ints, Ints]]):
+    """Each field's codes for some pairs of rows, fetched once however many fields ask."""
+
+    def __init__(self, i: Ints, j: Ints):
+        self.i, self.j = i, j
+
+    def __missing__(self, field: "BoundField") -> tuple[Ints, Ints]:
+        return self.setdefault(field, (field.left.take(self.i), field.right.take(self.j)))
+
+
 class BoundField:
     def __init__(self, statistics: FieldStatistics, coded: Coded):
         self.scale = scale = statistics.scale
@@ -45,82 +55,81 @@ class BoundField:
         self._share = frequencies(counts, statistics.rows, scale).astype(np.float32)
         self._share[-1] = 1  # for missing values, whose results are overwritten
         self._neighbours = np.array([statistics.neighbours[name] for name in scale.m], np.float32)
-        self._coded = coded = coded.without(statistics.placeholders)
+        coded, self._values = coded.without(statistics.placeholders), coded.values[:-1]
         # Narrow codes are likelier to be in the cache when the pairs ask for them at random.
         narrow = np.min_scalar_type(-len(coded.values))
-        self._left, self._right = (c.astype(narrow, copy=False) for c in (coded.left, coded.right))
-        self._compare = scale.bind(coded.values[:-1])
+        self.left, self.right = (c.astype(narrow, copy=False) for c in (coded.left, coded.right))
+        self._compare = scale.bind(self._values)
         self._calls_functions = any(callable(level.when) for level in scale.levels)
         if not self._calls_functions:
             self._compare = with_common_values(self._compare, counts[:-1])
         self._table: tuple[Ints, Floats] | None = None
-        self._as_feature = np.append(np.arange(len(scale.levels)), np.nan).astype(np.float32)
-        known, self._groups = pd.Index(statistics.groups, dtype=object), {}
-        if len(known):
-            group = known.get_indexer(pd.Index(coded.values, dtype=object))
-            group = group.astype(np.min_scalar_type(-len(known)))
-            self._groups = dict(zip(GROUPS, (group[coded.left], group[coded.right]), strict=True))
-        self._others: list[tuple[Ints, Ints, Floats]] = []
-        self._parent: tuple[Coded, Floats, Floats] | None = None
-        self._redundant: tuple[Bools, Bools] | None = None
+        self._groups: Floats | None = None
+        if len(known := pd.Index(statistics.groups, dtype=object)):
+            found = known.get_indexer(pd.Index(coded.values, dtype=object))
+            self._groups = found.astype(np.float32)
+        self._others: list[tuple[BoundField, Ints, Floats]] = []
+        self._parent: tuple[BoundField, Floats, Floats] | None = None
+        self._sources: list[BoundField] = []
         self._distinctive: Callable[[Ints, Ints], Bools] | None = None
 
     def identify_alone(self) -> None:
         """Trust distinctive values more, as no other field can identify a record."""
         if self.scale.distinctive is not None:
-            self._distinctive = self.scale.meets(self.scale.distinctive, self._coded.values[:-1])
+            self._distinctive = self.scale.meets(self.scale.distinctive, self._values)
 
     def look_also_in(self, other: "BoundField") -> None:
         """Watch for this field's values in another column."""
-        here, there = (pd.Index(f._coded.values[:-1], dtype=object) for f in (self, other))
-        recode = np.append(here.get_indexer(there), -1).astype(np.int32)
+        here, there = (pd.Index(own._values, dtype=object) for own in (self, other))
+        recode = np.append(here.get_indexer(there), -1).astype(self.left.dtype)
         share = np.zeros_like(self._share)
         share[recode] = other._share
-        self._others.append((recode[other._coded.left], recode[other._coded.right], share))
+        self._others.append((other, recode, share))
 
     def depend_on(self, parent: "BoundField", dependence: Dependence) -> None:
         """Scale the u-probabilities of the pairs that are equal in another field."""
         factors = np.array([dependence.factors.get(name, 1) for name in self.scale.m], np.float32)
         added = np.array([dependence.added.get(name, 0) for name in self.scale.m], np.float32)
-        self._parent = parent._coded, factors, added
+        self._parent = parent, factors, added
 
     def stand_in_for(self, sources: "list[BoundField]") -> None:
         """Count as missing for the pairs that have all the fields from which this one derives."""
-        self._redundant = (
-            np.logical_and.reduce([source._coded.left >= 0 for source in sources]),
-            np.logical_and.reduce([source._coded.right >= 0 for source in sources]),
-        )
+        self._sources = sources
 
-    def features(self, column: str, i: Ints, j: Ints) -> Features:
-        level, u = self.compare(i, j)
-        if self._redundant is not None:
-            redundant = self._redundant[0].take(i) & self._redundant[1].take(j)
-            level[redundant], u[redundant] = -1, np.nan
+    def features(self, column: str, codes: PairCodes) -> Features:
+        level, u = self.compare(codes)
+        if self._sources:
+            whole = np.all([own >= 0 for source in self._sources for own in codes[source]], axis=0)
+            level[whole], u[whole] = -1, np.nan
         if self._parent is not None:
             parent, factors, added = self._parent
-            codes = parent.left.take(i)
-            rows = np.flatnonzero((codes == parent.right.take(j)) & (codes >= 0))
-            u[rows] = np.minimum(u[rows] * factors[level[rows]] + added[level[rows]], 1)
-        features = {f"{column}{LEVEL}": self._as_feature.take(level), f"{column}{CHANCE}": u}
-        for (suffix, group), side in zip(self._groups.items(), (i, j), strict=False):
-            features[f"{column}{suffix}"] = group.take(side).astype(np.float32)
+            a, b = codes[parent]
+            rows = np.flatnonzero((a == b) & (a >= 0))
+            own = level.take(rows)
+            u[rows] = np.minimum(u.take(rows) * factors.take(own) + added.take(own), 1)
+        as_feature = level.astype(np.float32)
+        as_feature[level < 0] = np.nan
+        features = {f"{column}{LEVEL}": as_feature, f"{column}{CHANCE}": u}
+        if self._groups is not None:
+            for suffix, own in zip(GROUPS, codes[self], strict=True):
+                features[f"{column}{suffix}"] = self._groups.take(own)
         return features
 
-    def compare(self, i: Ints, j: Ints) -> tuple[Ints, Floats]:
+    def compare(self, codes: PairCodes) -> tuple[Ints, Floats]:
         """Return each pair's level and u-probability; -1 and NaN where a value is missing."""
-        # Indexing is fastest with take, and with indices of the machine's own width.
-        a, b = self._left.take(i).astype(np.intp), self._right.take(j).astype(np.intp)
-        size = len(self._share)
+        (a, b), size = codes[self], len(self._share)
         if self._others or self._calls_functions or size**2 > len(a):
-            elsewhere = ((right.take(j), left.take(i), own) for left, right, own in self._others)
-            return self._of_values(a, b, elsewhere)
+            elsewhere = (
+                (recode.take(codes[other][1]), recode.take(codes[other][0]), share)
+                for other, recode, share in self._others
+            )
+            # Indexing is fastest with take, and with indices of the machine's own width.
+            return self._of_values(a.astype(np.intp), b.astype(np.intp), elsewhere)
         if self._table is None:  # a sex or an age has fewer pairs of values than there are pairs
-            codes = np.arange(-1, size - 1)
-            self._table = self._of_values(codes.repeat(size), np.tile(codes, size), ())
-        a *= size
-        a += b
-        a += size + 1
-        return self._table[0].take(a), self._table[1].take(a)
+            every = np.arange(-1, size - 1)
+            self._table = self._of_values(every.repeat(size), np.tile(every, size), ())
+        places = (a.astype(np.int32) * size + b + (size + 1)).astype(np.intp)
+        return self._table[0].take(places), self._table[1].take(places)
 
     def _of_values(
         self, a: Ints, b: Ints, elsewhere: Iterable[tuple[Ints, Ints, Floats]]

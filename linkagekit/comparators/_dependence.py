@@ -12,7 +12,7 @@ from linkagekit._columns.roles import are_people, naming_columns
 from linkagekit._pairs.candidates import equal_keys
 from linkagekit._stages.information import information
 from linkagekit._support import Bools, Floats, Ints
-from linkagekit.comparators._bound_field import BoundField, Dependence
+from linkagekit.comparators._bound_field import BoundField, Dependence, PairCodes
 from linkagekit.comparators._statistics import FieldStatistics
 from linkagekit.fields import Kind, as_kind
 from linkagekit.records import Coded
@@ -53,7 +53,8 @@ def _shares(child: BoundField, i: Ints, j: Ints) -> tuple[Floats, Floats, int]:
     """Give the levels' shares among some pairs and among their rows, shuffled; and a count."""
     size, shuffled = len(child.scale.levels), np.random.default_rng(0).permutation(j)
     counts = [
-        np.bincount(child.compare(i, own)[0] + 1, minlength=size + 1)[1:] for own in (j, shuffled)
+        np.bincount(child.compare(PairCodes(i, own))[0] + 1, minlength=size + 1)[1:]
+        for own in (j, shuffled)
     ]
     seen, chance = ((own + _PSEUDO_PAIRS) / (own + _PSEUDO_PAIRS).sum() for own in counts)
     return seen, chance, int(counts[0].sum())

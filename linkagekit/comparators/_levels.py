@@ -13,7 +13,7 @@ from linkagekit._stages.words import Tokens, learn_words, word_columns
 from linkagekit._storage import storable
 from linkagekit._support import Ints, in_threads
 from linkagekit.comparators._base import TableComparator
-from linkagekit.comparators._bound_field import BoundField, Dependence
+from linkagekit.comparators._bound_field import BoundField, Dependence, PairCodes
 from linkagekit.comparators._dependence import learn_dependence
 from linkagekit.comparators._derived import learn_derived
 from linkagekit.comparators._statistics import FieldStatistics, learn_field, without_copies
@@ -130,7 +130,8 @@ class Levels(TableComparator):
         whole = word_measure(self.words_, tables) if self.words_ else None
 
         def measure(i: Ints, j: Ints) -> Features:
-            parts = (own.features(column, i, j) for column, own in fields.items())
+            codes = PairCodes(i, j)
+            parts = (own.features(column, codes) for column, own in fields.items())
             found = {name: feature for part in parts for name, feature in part.items()}
             return found | whole(i, j) if whole else found
 

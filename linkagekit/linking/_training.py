@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from linkagekit._columns.roles import are_people, strong_columns
-from linkagekit._pairs.candidates import spans
+from linkagekit._pairs.candidates import CHUNK, spans
 from linkagekit._pairs.ids import pair_keys, ranks_within, sorted_unique, unpack_keys
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison
@@ -73,8 +73,8 @@ def _sample(training: Training, prune: bool, workers: int) -> tuple[Ints, int]:
     whole = (
         candidates.sizes().sum(dtype="int64") <= _WHOLE_UP_TO or len(tables.prepared[0]) <= 100_000
     )
-    found, rows = [], 0
-    for keys, rows in in_threads(plausible, spans(candidates), workers):  # noqa: B007
+    found, rows, runs = [], 0, spans(candidates, CHUNK if whole else _SAMPLE_PAIRS)
+    for keys, rows in in_threads(plausible, runs, workers):  # noqa: B007
         found.append(keys)
         if sum(map(len, found)) >= (_MOST_PAIRS if whole else _SAMPLE_PAIRS):
             break
