@@ -33,6 +33,8 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 _PACKAGE = str(Path(__file__).parent)
 _QUIET_SECONDS = 3.0
+_Warnings: TypeAlias = list[tuple[type[LinkagekitWarning], str]]
+_HELD_WARNINGS: ContextVar[_Warnings | None] = ContextVar("held warnings", default=None)
 _ALLOWED: ContextVar[int | None] = ContextVar("threads allowed", default=None)
 
 
@@ -46,6 +48,9 @@ class NeedsLabelsError(InputError):
 
 def warn(category: type[LinkagekitWarning], message: str) -> None:
     """Warn at the caller's own line, however deep in the library the cause lies."""
+    if (held := _HELD_WARNINGS.get()) is not None:
+        held.append((category, message))
+        return
     level = 1
     frame: FrameType | None = sys._getframe()
     while frame is not None and frame.f_code.co_filename.startswith(_PACKAGE):
@@ -139,9 +144,8 @@ def _native_pools(modules: int) -> Any:
     return ThreadpoolController()
 
 
-def _pools_within(threads: int) -> AbstractContextManager[Any]:
+def _pools_within(pools: Any, threads: int) -> AbstractContextManager[Any]:
     """Shrink the pools that are larger. Those that OMP_NUM_THREADS made smaller stay so."""
-    pools = _native_pools(len(sys.modules))
     larger = [pool.filepath for pool in pools.lib_controllers if (pool.num_threads or 1) > threads]
     return pools.select(filepath=larger).limit(limits=threads) if larger else nullcontext()
 
@@ -151,7 +155,7 @@ def thread_limit(n_jobs: int | None) -> Iterator[None]:
     """Hold all the work inside to ``n_jobs`` threads. A limit within a limit can only lower it."""
     token = _ALLOWED.set(worker_count(n_jobs))
     try:
-        with _pools_within(threads_allowed()):
+        with _pools_within(_native_pools(len(sys.modules)), threads_allowed()):
             yield
     finally:
         _ALLOWED.reset(token)
@@ -173,21 +177,36 @@ def in_threads(
 ) -> Iterator[B]:
     """Map in order, never far ahead of the caller, who may stop early.
 
-    By default there are as many workers as `threads_allowed`. They start no threads of their own.
+    By default there are as many workers as `threads_allowed`. They start no threads of their own,
+    and their warnings come in order, at the caller's line.
     """
     # Executor.map and joblib's generator both ran all 200 items while the caller held the first.
     workers = threads_allowed() if workers is None else min(workers, _ALLOWED.get() or workers)
     if workers == 1 or len(items) <= 1:
         yield from map(function, items)
         return
-    alone = thread_limit(1)(function)  # some pools belong to a thread, and some to the process
-    with _pools_within(1), ThreadPoolExecutor(workers) as pool:
-        running: deque[Future[B]] = deque()
+    pools = _native_pools(len(sys.modules))
+
+    def alone(item: A) -> tuple[B, _Warnings]:
+        held: _Warnings = []
+        _HELD_WARNINGS.set(held)
+        _ALLOWED.set(1)
+        with _pools_within(pools, 1):  # some pools belong to a thread, and some to the process
+            return function(item), held
+
+    def finished(future: Future[tuple[B, _Warnings]]) -> B:
+        result, held = future.result()
+        for warning in held:
+            warn(*warning)
+        return result
+
+    with _pools_within(pools, 1), ThreadPoolExecutor(workers) as pool:
+        running: deque[Future[tuple[B, _Warnings]]] = deque()
         for item in items:
             running.append(pool.submit(copy_context().run, alone, item))
             if len(running) > workers:
-                yield running.popleft().result()
-        yield from (future.result() for future in running)
+                yield finished(running.popleft())
+        yield from map(finished, running)
 
 
 class DerivedName(str):

@@ -152,3 +152,28 @@ def test_cross_validation_keeps_to_n_jobs(n_jobs, alive):
     texts, labels = ["Mortality fell", "Serum levels rose"] * 10, [True, False] * 10
     lk.screening.cross_validate(lk.screening.Screener(), texts, labels, repeats=1, n_jobs=n_jobs)
     assert max(alive, default=0) in ({0} if n_jobs == 1 else {1, 2})
+
+
+def test_warnings_from_threads_come_in_order_at_the_callers_line():
+    tables = [pd.DataFrame({"born": [*["2001-02-03"] * 9, bad]}) for bad in ("xx", "yy")]
+    with thread_limit(2), pytest.warns(lk.errors.DataWarning) as caught:
+        lk.records.Tables(*tables, {"born": "date"}).in_content_order()
+    assert ["'xx'" in str(one.message) for one in caught] == [True, False]
+    assert {one.filename for one in caught} == {__file__}
+
+
+def test_a_kind_of_the_callers_own_is_read_and_learned_in_the_callers_thread():
+    seen = set()
+
+    class Watched(lk.fields.Surname):
+        def normalise(self, text):
+            seen.add(threading.current_thread())
+            return text.lower()
+
+        def scale(self, *arguments):
+            seen.add(threading.current_thread())
+            return super().scale(*arguments)
+
+    fields = {"first_name": "given_name", "last_name": Watched(), "birth_date": "date"}
+    lk.link(*lk.datasets.population(200, seed=0), fields=fields, n_jobs=2)
+    assert seen == {threading.current_thread()}

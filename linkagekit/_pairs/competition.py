@@ -30,11 +30,13 @@ T = TypeVar("T")
 
 def to_odds(log_odds: Floats) -> Floats:
     """Exponentiate, leaving room for the sums and products that follow."""
-    return np.exp(np.clip(log_odds.astype(np.float64), -_LARGEST_LOG, _LARGEST_LOG))
+    odds: Floats = np.clip(log_odds, -_LARGEST_LOG, _LARGEST_LOG, dtype=np.float64)
+    return np.exp(odds, out=odds)
 
 
 def to_log_odds(odds: Floats) -> Floats:
-    return np.log(np.maximum(odds, 1e-300))
+    log_odds = np.maximum(odds, 1e-300)
+    return np.log(log_odds, out=log_odds)
 
 
 def _sum_of_others(records: Ints, values: Floats) -> Floats:
@@ -71,7 +73,7 @@ class Rivalries:
         numbers = np.cumsum(np.diff(records, prepend=-1) > 0, dtype=np.int32)
         cuts = np.unique(np.searchsorted(numbers, numbers[::_BATCH]))
         self._batches = [
-            (places[start:stop].astype(np.int32), numbers[start:stop] - numbers[start])
+            (places[start:stop], numbers[start:stop] - numbers[start])
             for start, stop in pairwise([*cuts, len(places)])
         ]
 
@@ -79,8 +81,9 @@ class Rivalries:
         """Write their ``messages``, given those from their ``others``, the opposite records."""
 
         def write(batch: tuple[Ints, Ints]) -> None:
-            places, records = (own.astype(np.intp) for own in batch)
-            messages[places] = message(records, odds.take(places) * others.take(places), tolerance)
+            places, records = batch
+            claims = odds.take(places) * others.take(places)
+            messages[places] = message(records.astype(np.intp), claims, tolerance)
 
         self._each(write)
 

@@ -103,11 +103,15 @@ class HeldEvidence:
 
     def hold(self, keys: Ints, log_odds: Floats) -> None:
         """Take these pairs and the decided ones, which are all but certain."""
-        decided = pair_keys(self.decisions.i, self.decisions.j)
-        is_open, verdicts = ~keys_in(keys, decided), self.decisions.verdicts
-        self.settled = np.append(np.zeros(is_open.sum(), np.int8), verdicts)
-        self.i, self.j = unpack_keys(np.append(keys[is_open], decided))
-        self.log_odds = np.append(log_odds[is_open], CERTAIN * verdicts)
+        self.settled = np.zeros(len(keys), np.int8)
+        if len(verdicts := self.decisions.verdicts):
+            decided = pair_keys(self.decisions.i, self.decisions.j)
+            is_open = ~keys_in(keys, decided)
+            self.settled = np.append(self.settled[is_open], verdicts)
+            keys = np.append(keys[is_open], decided)
+            log_odds = np.append(log_odds[is_open], CERTAIN * verdicts)
+        self.i, self.j = unpack_keys(keys)
+        self.log_odds = log_odds.astype(float, copy=False)
 
     def settle(self, compete: bool) -> float:
         estimate = estimate_for(Overlap.guess(*self.sizes), self.i, self.j, compete, self.sources)

@@ -11,7 +11,7 @@ from linkagekit._read_only import ReadOnlyDict
 from linkagekit._stages.comparing import Features, Measure
 from linkagekit._stages.words import Tokens, learn_words, word_columns
 from linkagekit._storage import storable
-from linkagekit._support import Ints, in_threads
+from linkagekit._support import Ints
 from linkagekit.comparators._base import TableComparator
 from linkagekit.comparators._bound_field import BoundField, Dependence, PairCodes
 from linkagekit.comparators._dependence import learn_dependence
@@ -96,8 +96,9 @@ class Levels(TableComparator):
         if not self.fields_:
             raise InputError("There is no field to compare. Give the tables a column in common.")
         counted = without_copies(tables, self.fields_)
-        learned = in_threads(lambda own: learn_field(counted, *own), [*self.fields_.items()])
-        self.statistics_: dict[str, FieldStatistics] = dict(zip(self.fields_, learned, strict=True))
+        self.statistics_: dict[str, FieldStatistics] = {
+            column: learn_field(counted, column, kind) for column, kind in self.fields_.items()
+        }
         coded = {column: self._column(tables, column) for column in self.fields_}
         self.derived_ = learn_derived(self.statistics_, coded, tables.dedupe)
         own = {c: s for c, s in self.statistics_.items() if c not in self.derived_}

@@ -191,5 +191,7 @@ class Tables:
         """Sort each table as a linker does: see :meth:`PreparedTable.in_content_order`."""
         self.require(*self.fields)
         fields = self.fields
-        left, *right = in_threads(lambda table: table.in_content_order(fields), self.prepared)
-        return Tables(left, right[0] if right else None, self.fields)
+        # A kind that came as an object may have code that doesn't expect other threads.
+        threads = None if all(isinstance(kind, str) for kind in fields.values()) else 1
+        left, *right = in_threads(lambda own: own.in_content_order(fields), self.prepared, threads)
+        return Tables(left, right[0] if right else None, fields)

@@ -42,8 +42,8 @@ def _misplaced(pairs: Sequence[Pair], free: Sequence[Sequence[Profile]]) -> list
     for pair in pairs:
         a, b = pair.sides
         rivals = [(a, c) for c in right if a in left] + [(c, b) for c in left if b in right]
-        best = max((overlap(*rival) for rival in rivals), default=0)
-        if best > _AGREE and best > 2 * overlap(a, b):
+        needed = max(_AGREE, 2 * overlap(a, b)) if rivals else 1
+        if needed < 1 and any(overlap(*rival) > needed for rival in rivals):
             found.append(pair)
     return found
 
