@@ -1,11 +1,10 @@
-"""Measure how time and memory grow with the rows, with no settings: people, and product names.
+"""Measure how time and memory grow with the rows, with no settings: people, names and long texts.
 
 Each job runs in a process of its own, at ``--rows`` and at a tenth of them. ``exact`` links the
-names with a search for neighbours that visits every row, to show what the usual one loses.
+product names with neighbours that are found by brute force, to show what the usual search loses.
 """
 
 import argparse
-import sys
 import tempfile
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import numpy as np
 import pandas as pd
 from isolation import isolated, timed
 
-ROWS = {"people": 1_000_000, "names": 500_000, "exact": 50_000}
+ROWS = {"people": 1_000_000, "names": 500_000, "texts": 1000, "exact": 100_000}
 SYLLABLES = [c + v for c in "bcdfghklmnprstvz" for v in ("a", "e", "i", "o", "u", "ar", "en", "ix")]
 COLOURS = ["black", "white", "silver", "red", "blue", "green", "grey", "gold"]
 
@@ -48,6 +47,38 @@ def product_names(rows):
     return [pd.DataFrame({"title": n, "entity": e}) for n, e in zip(names, entities, strict=True)]
 
 
+def long_texts(rows):
+    """Give texts of 500 words, four fifths of which recur without a tenth of their words."""
+    rng, total = np.random.default_rng(0), rows * 6 // 5
+    words = np.reshape(vocabulary(rng, 20_000, total * 500), (total, 500))
+    texts = words[:rows], [own[rng.random(500) > 0.1] for own in words[-rows:]]
+    entities = np.arange(rows), np.arange(total - rows, total)
+    return [
+        pd.DataFrame({"text": [*map(" ".join, own)], "entity": entity})
+        for own, entity in zip(texts, entities, strict=True)
+    ]
+
+
+class BruteForce:
+    """The neighbours that the usual search approximates: on its vectors, but among all rows."""
+
+    def pairs(self, left, right):
+        from sklearn import config_context, neighbors
+
+        import linkagekit as lk
+
+        tables, usual = lk.records.Tables(left, right), lk.blockers.NearestNeighbours(words=True)
+        vectors = usual.fit(left, right).vectoriser(tables)(tables)
+        sides, found = (vectors[: len(left)], vectors[len(left) :]), []
+        for way in (1, -1):
+            queries, targets = sides[::way]
+            search = neighbors.NearestNeighbors(n_neighbors=usual.k, metric="cosine").fit(targets)
+            with config_context(working_memory=256):
+                nearest = search.kneighbors(queries, return_distance=False)
+            found.append([np.arange(len(nearest)).repeat(usual.k), nearest.ravel()][::way])
+        return tables.pairs(*np.hstack(found))
+
+
 def people(rows):
     import linkagekit as lk
 
@@ -58,7 +89,8 @@ def people(rows):
 
 
 def generate(job, rows, folder):
-    for k, table in enumerate(people(rows) if job == "people" else product_names(rows)):
+    make = {"people": people, "texts": long_texts}.get(job, product_names)
+    for k, table in enumerate(make(rows)):
         table.to_parquet(folder / f"{k}.parquet")
 
 
@@ -68,8 +100,7 @@ def measure(folder, exact=False):
     tables = [pd.read_parquet(file) for file in sorted(folder.iterdir())]
     entities, options = [table.pop("entity") for table in tables], {"progress": False}
     if exact:
-        search = lk.blockers.NearestNeighbours(effort=sys.maxsize, words=True)
-        options["blocker"] = [lk.blockers.Automatic(neighbours=0), search]
+        options["blocker"] = [lk.blockers.Automatic(neighbours=0), BruteForce()]
     run = lk.dedupe if len(tables) == 1 else lk.link
     result, seconds, megabytes = timed(lambda: run(*tables, **options))
     if len(tables) == 1:
@@ -82,7 +113,7 @@ def measure(folder, exact=False):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("job", choices=ROWS)
-    parser.add_argument("--rows", type=int, help="in all, for people; a side, for names")
+    parser.add_argument("--rows", type=int, help="in all, for people; else a side")
     arguments = parser.parse_args()
     rows, runs = arguments.rows or ROWS[arguments.job], {}
     cases = (

@@ -46,7 +46,7 @@ def test_pruning_loses_no_pair_above_min_score(people, result):
 
 def test_a_fit_on_a_sample_of_rows_is_as_good(people, monkeypatch):
     monkeypatch.setattr(_training, "_MOST_PAIRS", 500)
-    monkeypatch.setattr(_training, "spans", lambda _: [(0, 500), (500, 1500)])
+    monkeypatch.setattr(_training, "spans", lambda *_: [(0, 500), (500, 1500)])
     assert f1(lk.link(*people[:2]).links, people[2]) > 0.98
 
 
