@@ -45,7 +45,8 @@ def _vectors(tables: Tables, fields: Fields, idf: Floats) -> sparse.csr_array:
 def _with_word_pairs(tables: Tables, words: Words) -> sparse.csr_array:
     pairs = scaled_rows(word_pairs(words.rarities(tables)))
     both = sparse.hstack([words.vectors(tables), pairs], format="csr")
-    both.data *= np.float32(0.5**0.5)
+    paired = np.diff(pairs.indptr) > 0
+    both.data[np.repeat(paired, np.diff(both.indptr))] *= np.float32(0.5**0.5)
     return both
 
 
@@ -108,9 +109,9 @@ class NearestNeighbours(TableBlocker):
         return self.columns or tables.fields
 
     def _learn(self, tables: Tables) -> None:
+        self.word_pairs_ = self.words
         if self.words:
             self.words_ = learn_words(tables, list(self.fields_))
-            self.word_pairs_ = True
 
     def columns_read(self) -> list[tuple[str, KindLike]]:
         """List the columns that are read once it is fitted, each with the kind it is read as."""

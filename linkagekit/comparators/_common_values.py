@@ -10,6 +10,7 @@ from linkagekit._support import Floats, Ints
 Compare = Callable[[Ints, Ints], Ints]
 _COMMON = 700  # so that their grid stays in the cache
 _LEAST_SHARE = 0.5  # of the rows; below it, too few pairs have two common values
+_FILLING = Lock()
 
 
 def with_common_values(compare: Compare, counts: Floats) -> Compare:
@@ -29,11 +30,11 @@ class _Grid:
         self._column[common] = np.arange(1, _COMMON + 1)
         self._row = self._column * (_COMMON + 1)
         self._levels: Ints | None = None
-        self._asked, self._filling = 0, Lock()
+        self._asked = 0
 
     def _grid(self, pairs: int) -> Ints | None:
         """Fill it once so many pairs have been asked for that it will pay."""
-        with self._filling:
+        with _FILLING:
             self._asked += pairs
             if self._levels is None and self._asked > 2 * _COMMON**2:
                 a, b = np.nonzero(~np.eye(_COMMON, dtype=bool))

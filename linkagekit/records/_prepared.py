@@ -14,6 +14,8 @@ from linkagekit._support import Ints, Strings
 from linkagekit._values.order import content_order
 from linkagekit.fields import Kind, as_kind
 
+# More are copied only when they are asked for, as the built-in stages need just their codes.
+_COPIED_ROWS = 250_000
 _TAKING = threading.Lock()
 
 
@@ -66,11 +68,15 @@ class PreparedTable:
     @property
     def frame(self) -> pd.DataFrame:
         """The records as typed. Don't change it."""
-        with _TAKING:  # only now, as the built-in stages need no more than the codes
+        self._copy_rows()
+        return self._whole
+
+    def _copy_rows(self) -> None:
+        with _TAKING:
             if self._taken is not None:
-                self._whole, self._taken = self._whole.take(self._taken), None
-                self._whole.index = self._ids
-            return self._whole
+                rows = self._whole.take(self._taken)
+                rows.index = self._ids
+                self._whole, self._taken = rows, None
 
     def __len__(self) -> int:
         return len(self._ids)
@@ -111,7 +117,10 @@ class PreparedTable:
 
         :meta private:
         """
-        return self._view(self.frame.copy(deep=False), {}, rows)
+        view = self._view(self.frame.copy(deep=False), {}, rows)
+        if len(rows) <= _COPIED_ROWS:  # before pandas 3, a shallow copy shows later edits of cells
+            view._copy_rows()
+        return view
 
     def renamed(self, names: Mapping[str, str]) -> "PreparedTable":
         """Give some columns other headers.

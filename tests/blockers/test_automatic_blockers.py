@@ -106,3 +106,10 @@ def test_a_large_table_of_things_keeps_its_neighbours(stock_phrases, monkeypatch
     codes = {name: [f"{name}{k % 700}" for k in range(3000)] for name in ("shelf", "batch")}
     tables = [table.assign(**codes) for table in stock_phrases]
     assert "NearestNeighbours" in repr(Automatic().fit(*tables).blocker_)
+
+
+def test_a_refit_without_words_forgets_their_pairs(stock_phrases):
+    table = stock_phrases[0][:300]
+    blocker = NearestNeighbours(k=2, effort=5, words=True).fit(table)
+    blocker.words = False
+    assert blocker.fit(table).pairs(table).equals(NearestNeighbours(k=2, effort=5).pairs(table))

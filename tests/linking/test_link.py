@@ -152,3 +152,13 @@ def test_an_experiment_scores_linkers_against_all_true_pairs():
     assert results.compare("default")["difference"].item() < -0.05
     marriage = results.by_kind().query("kind == 'marriage'").set_index("linker")["recall"]
     assert marriage["narrow"] < 0.1 < 0.9 < marriage["default"]
+
+
+def test_an_explanation_shows_the_cells_that_were_compared_and_can_be_sent(people):
+    left, right = people[0].copy(), people[1]
+    result = lk.link(left, right, blocker=lk.blockers.Exact("birth_date"))
+    pair = result.links.index[0]
+    before, left.loc[pair[0], "first_name"] = left.loc[pair[0], "first_name"], "Edited"
+    assert result.explain(pair).loc["first_name", "left"] == before
+    cloudpickle = pytest.importorskip("cloudpickle")
+    assert cloudpickle.loads(cloudpickle.dumps(result)).links.equals(result.links)

@@ -11,7 +11,9 @@ from linkagekit.records import Coded, PreparedTable, Tables
 QUICK = settings(max_examples=50, derandomize=True, deadline=None)
 
 
-def test_rows_that_are_taken_keep_their_ids_values_and_codes():
+@pytest.mark.parametrize("copied", [0, 10])
+def test_rows_that_are_taken_keep_their_ids_values_and_codes(copied, monkeypatch):
+    monkeypatch.setattr("linkagekit.records._prepared._COPIED_ROWS", copied)
     frame = pd.DataFrame({"surname": ["Li", "Wu", None, "Ng"]}, index=list("abcd"))
     table = PreparedTable.of(frame)
     table.column("surname", "surname")
