@@ -25,6 +25,8 @@ from linkagekit.linking._dask import blocking as _blocking
 from linkagekit.linking._dask import clustering as _clustering
 from linkagekit.linking._dask import competition as _settling
 from linkagekit.linking._dask import frequencies as _frequencies
+from linkagekit.linking._dask import neighbours as _neighbours
+from linkagekit.linking._dask import shuffling as _shuffling
 from linkagekit.linking._dask import tables as _tables
 from linkagekit.linking._dask import tasks as _tasks
 
@@ -157,7 +159,7 @@ def test_parquet_in_and_out_with_a_worker_killed(client, people, linker, tmp_pat
         dd.from_pandas(table.reset_index(), 3).to_parquet(tmp_path / name, write_index=False)
     monkeypatch.setattr(_settling, "PAIRS", 600)
     monkeypatch.setattr(_overlap, "SETTLING_ROUNDS", 4)
-    monkeypatch.setattr(_tasks, "_FEW_PARTITIONS", 1)  # shuffle as a large job does
+    monkeypatch.setattr(_shuffling, "_FEW_PARTITIONS", 1)  # shuffle as a large job does
     wait, killed = _tasks.Cluster._wait, []
 
     def kill_a_holder(self, futures, doing):
@@ -191,7 +193,7 @@ def test_a_wrong_prior_is_estimated_again(client, people, linker, few_rounds):
 
 
 def test_labels_renamed_columns_and_many_to_one(client, people, monkeypatch):
-    monkeypatch.setattr(_tables, "PAIRS", 1000)  # so that blocks are paired bit by bit
+    monkeypatch.setattr(_blocking, "PAIRS", 1000)  # so that blocks are paired bit by bit
     left, right, truth = people
     right = right.rename(columns={"last_name": "surname"})
     options = {"columns": {"last_name": "surname"}, "resolver": lk.resolvers.ManyToOne()}
@@ -257,6 +259,16 @@ def test_a_runaway_block_is_refused_as_in_one_process(client, people):
     for options in ({}, {"client": client}):
         with pytest.raises(TooManyPairsError, match="The key '[mf]' alone") as caught:
             linker.fit(left, right, **options)
+        messages.append(str(caught.value))
+    assert messages[0] == messages[1]
+
+
+def test_neighbours_count_towards_max_pairs(client, titles):
+    blocker = Union(Exact("title"), lk.blockers.NearestNeighbours(k=2), max_pairs=500)
+    messages = []
+    for options in ({}, {"client": client}):
+        with pytest.raises(TooManyPairsError, match="Most come from Nearest") as caught:
+            lk.Linker(blocker=blocker).fit(*titles, **options)
         messages.append(str(caught.value))
     assert messages[0] == messages[1]
 
@@ -380,12 +392,15 @@ def titles():
 
 def test_text_by_its_words_and_nearest_neighbours(client, titles, monkeypatch):
     monkeypatch.setattr("linkagekit.linking._dask.job.SURVEYED", 300)
-    monkeypatch.setattr(_tables, "ROWS", 300)
+    monkeypatch.setattr(_tables, "ROWS", 300 * _tables.WORDY)
     linker, local = lk.Linker().fit(*titles, client=client), lk.Linker().fit(*titles)
     words = (own.comparator_.words_ for own in (linker, local))
     np.testing.assert_array_equal(*(own.terms for own in words))
-    result = linker.link(*titles, client=client)
-    assert_same(result, linker.link(*titles))
+    wanted = linker.link(*titles)
+    for partitions in (2, 3):  # the other table in two pieces, and in one
+        monkeypatch.setattr(_neighbours, "_PARTITIONS_IN_A_PIECE", partitions)
+        result = linker.link(*titles, client=client)
+        assert_same(result, wanted)
     assert sorted(series(result.links).index) == [(k, k) for k in range(100, 700)]
 
 

@@ -21,7 +21,8 @@ from linkagekit.linking._dask.messages import (
     no_messages,
 )
 from linkagekit.linking._dask.partitions import Layout, Partition
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, partitions_for, shuffle
+from linkagekit.linking._dask.shuffling import shuffle
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, partitions_for
 
 _MEMBERS = empty({"i": "uint64", "j": "uint64"})
 

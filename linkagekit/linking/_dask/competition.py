@@ -17,7 +17,8 @@ from linkagekit.linking._dask.messages import (
     in_key_order,
     no_messages,
 )
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, shuffle
+from linkagekit.linking._dask.shuffling import shuffle
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
 
 PAIRS = 1_000_000  # in one partition
 SCORED = empty({"i": "uint64", "j": "uint64", "log_odds": float})

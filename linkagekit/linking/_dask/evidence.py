@@ -17,6 +17,7 @@ from linkagekit._support import Floats, Ints
 from linkagekit._values.order import content_order
 from linkagekit.linking._dask.answers import places_among
 from linkagekit.linking._dask.competition import SCORED, settle
+from linkagekit.linking._dask.joining import with_records
 from linkagekit.linking._dask.partitions import Layout, partition_of
 from linkagekit.linking._dask.sources import settle_sources
 from linkagekit.linking._dask.tables import PartitionedTables
@@ -112,7 +113,7 @@ class PartitionedEvidence:
 
     def keep(self, floor: float) -> None:
         cluster, (i, j, matches) = self._tables.cluster, self.rules.decisions
-        joined = self._tables.with_records(self._pairs, self._tables.compared, by_left=True)
+        joined = with_records(self._tables, self._pairs, self._tables.compared, by_left=True)
         scored = [each(_scored, SCORED, *joined, *self._shared, cluster.share(self.rules), floor)]
         if len(i):
             certain = np.where(matches, CERTAIN, -CERTAIN)
@@ -129,7 +130,7 @@ class PartitionedEvidence:
 
     def shift(self, change: Shift) -> None:
         tables = self._tables
-        joined = tables.with_records(self.odds, tables.compared)
+        joined = with_records(tables, self.odds, tables.compared)
         shared = *self._shared, self._prior, tables.cluster.share(change)
         self.odds = tables.cluster.hold(each(_shifted, SCORED, *joined, *shared), "Correcting")
 

@@ -29,7 +29,9 @@ from linkagekit.linking._backend import Training
 from linkagekit.linking._dask.answers import answered
 from linkagekit.linking._dask.blocking import Blocks
 from linkagekit.linking._dask.evidence import PartitionedEvidence, Rules
+from linkagekit.linking._dask.joining import with_records
 from linkagekit.linking._dask.partitions import partition_of
+from linkagekit.linking._dask.reading import open_tables, samples_of
 from linkagekit.linking._dask.refusals import (
     blocked_on,
     check_model,
@@ -45,13 +47,13 @@ from linkagekit.linking._dask.result import (
 )
 from linkagekit.linking._dask.sample import Sample
 from linkagekit.linking._dask.sources import source_sizes
-from linkagekit.linking._dask.tables import PartitionedTables, open_tables, samples_of
+from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Cluster
 from linkagekit.linking._fields import choose_fields, compared_fields, kept_alignment
 from linkagekit.linking._mismatches import warn_if_zeros_lost
 from linkagekit.resolvers import Resolver
 
-SURVEYED = 50_000
+SURVEYED, _REHEARSED = 50_000, 1000
 _MOST_ROWS, _MOST_PAIRS = 100_000, 1_000_000
 _PAIRS_PER_RECORD = 100
 
@@ -83,7 +85,11 @@ class DaskBackend:
         cluster = Cluster(self._client, settings.progress)
         output = check_output(cluster, self._output)
 
-        frames = open_tables(self._tables, self._id, settings.columns)
+        says = offers(model.comparator, "columns_read", "compare_prepared", "compare")
+        compared = columns_read(model.comparator) if fitted else None
+        # A comparator that reads the records as typed may rely on their dtypes.
+        as_arrow = compared is not None if fitted else says
+        frames = open_tables(self._tables, self._id, settings.columns, as_arrow)
         check_source([frame._meta for frame in frames], source)
 
         def read(
@@ -95,7 +101,6 @@ class DaskBackend:
             )
 
         if fitted:
-            compared = columns_read(model.comparator)
             kinds = [*model.fields.items(), *blocked_on(model.blocker), *(compared or ())]
             whole = read(model.alignment, [column for column, _ in kinds], compared is None)
             whole.keep_styles()
@@ -105,7 +110,6 @@ class DaskBackend:
             sample, known = Sample(whole, rows, model.fields), statistics_of(model.comparator)
             readings = _prepared(whole, sample, kinds, compared is None, settings, known)
             return DaskJob(whole, sample, model.alignment, {}, readings, settings, output)
-        says = offers(model.comparator, "columns_read", "compare_prepared", "compare")
         plan = learn(samples_of(cluster, frames, self._id, _wanted(frames, settings)), settings)
         named = [*_columns_named(model), *plan.alignment.recipes]
         whole = read(plan.alignment, named, settings.fields is None or not says)
@@ -155,9 +159,11 @@ def _survey(
     sample = Sample(whole, rows, fields)
     warn_if_zeros_lost(sample)
     # A rehearsal shows which columns the stages read, and as which kinds.
-    blocker, comparator = fit_stage(model.blocker, sample), fit_stage(model.comparator, sample)
+    few = Sample(whole, [own[:_REHEARSED] for own in rows], fields)
+    blocker, comparator = fit_stage(model.blocker, few), fit_stage(model.comparator, few)
+    sample.to_count = few.to_count
     compared = columns_read(comparator)
-    kinds = [*fields.items(), *sample.asked, *blocked_on(blocker), *(compared or ())]
+    kinds = [*fields.items(), *few.asked, *blocked_on(blocker), *(compared or ())]
     readings = _prepared(whole, sample, kinds, compared is None, settings, {})
     return sample, kept_alignment(plan, frames, fields, settings), set_aside, readings
 
@@ -177,12 +183,10 @@ class DaskJob:
     ):
         self.tables, self.alignment, self.set_aside = sample, alignment, set_aside
         self._whole, self._settings, self._output = whole, settings, output
-        self._must_agree, self._sources, self._labelled = must_agree, source_sizes(whole), False
+        self._must_agree, self._sources = must_agree, source_sizes(whole)
 
     def answers(self, answers: Any, name: str) -> Answers:
-        found = answered(self._whole, answers, name, self._must_agree)
-        self._labelled = name == "labels" and bool(len(found.i))
-        return found
+        return answered(self._whole, answers, name, self._must_agree)
 
     def without(self, columns: list[str], reason: str) -> "DaskJob":
         narrower = copy(self)
@@ -205,7 +209,9 @@ class DaskJob:
         """
         whole, blocks, also = self._whole, self._blocks, labels.i.astype(np.uint64)
         rows = max(min(_MOST_ROWS, whole.sizes[0] * _MOST_PAIRS / max(blocks.most, 1)), 1)
-        pairs, _, right = whole.with_records(blocks.pairs(rows, also), whole.compared, by_left=True)
+        pairs, _, right = with_records(
+            whole, blocks.pairs_of(rows, also), whole.compared, by_left=True
+        )
         pairs, right = map(
             whole.cluster.fetch, whole.cluster.hold_all([pairs, right], "Sampling pairs")
         )
@@ -225,9 +231,7 @@ class DaskJob:
         return Training(comparison, candidates, Answers(i[found:], j[found:], labels.matches))
 
     def evidence(self, model: Model, decisions: Answers) -> PartitionedEvidence:
-        pairs = self._blocks.pairs(self._whole.sizes[0])
-        if not self._labelled:  # a fit on labels scores the pairs, and may then train again
-            self._blocks.release()
+        pairs = self._blocks.all_pairs()
         return PartitionedEvidence(
             self._whole, model, pairs, Rules(self._must_agree, decisions), self._sources
         )
@@ -239,6 +243,7 @@ class DaskJob:
         resolver: Resolver,
         set_aside: dict[str, str],
     ) -> DistributedLinkage | DistributedDeduplication:
+        del self._blocks  # the workers can free the pairs
         cluster, (fields, set_aside) = self._whole.cluster, compared_fields(model, set_aside)
         result = (DistributedDeduplication if self.tables.dedupe else DistributedLinkage)(
             **resolve(self._whole, evidence, resolver, self._settings.min_score),

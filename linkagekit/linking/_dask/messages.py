@@ -12,7 +12,8 @@ from numpy.typing import NDArray
 
 from linkagekit._pairs.ids import MIX
 from linkagekit._support import Ints
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, shuffle
+from linkagekit.linking._dask.shuffling import shuffle
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
 
 
 def key_of(i: Any, j: Any) -> Ints:

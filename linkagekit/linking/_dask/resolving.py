@@ -13,6 +13,7 @@ from linkagekit._pipeline.doubts import warn_dropped
 from linkagekit.linking._dask.answers import verdicts
 from linkagekit.linking._dask.clustering import cluster_pairs, grouped
 from linkagekit.linking._dask.evidence import PartitionedEvidence
+from linkagekit.linking._dask.joining import with_both, with_records
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
 from linkagekit.linking._links import choose_links
@@ -89,14 +90,16 @@ def resolve(
     must_agree, decisions = evidence.rules
     kept = partial(_kept, min_score=min_score, decisions=decisions, within=within)
     scores = cluster.hold(each(kept, _SCORES, evidence.take()), "Keeping scores")
-    joined = tables.with_both(scores, ["id"])
+    joined = with_both(tables, scores, ["id"])
     named = cluster.hold(each(_named, _named(joined._meta, within), joined, within), "Naming")
     shown = cluster.hold(named[[*named.columns[:_SHOWN]]], "Naming")
     if not within:
         return {"scores": shown, "links": _links(cluster, named, resolver)}
     if columns := [layout.name(column, kind) for column, (kind, *_) in must_agree.items()]:
-        scores = cluster.hold(tables.with_both(scores, columns), "Clustering")
-    both = tables.with_records(cluster_pairs(cluster, scores, resolver, layout, must_agree), ["id"])
+        scores = cluster.hold(with_both(tables, scores, columns), "Clustering")
+    both = with_records(
+        tables, cluster_pairs(cluster, scores, resolver, layout, must_agree), ["id"]
+    )
     meta = _labelled(*(frame._meta for frame in both))
     return {
         "scores": shown,

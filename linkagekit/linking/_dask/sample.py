@@ -26,7 +26,7 @@ class Sample(Partition):
         super().__init__(tables.layout, rows[0], rows[1] if rows[1:] else None, fields)
         self._whole, self._wide = tables, False
         self.partitioned = [*map(len, rows)] != tables.lengths
-        self._counted: list[tuple[str, KindLike]] = []
+        self.to_count: list[tuple[str, KindLike]] = []
         self._counts: dict[str, ValueCounts] = {}
         self._hashed: HashedKeys | None = None
 
@@ -37,7 +37,7 @@ class Sample(Partition):
 
     def with_fields(self, fields: Fields) -> "Sample":
         narrower = Sample(self._whole, self._stored, fields)
-        narrower._counted, narrower._counts = self._counted, self._counts
+        narrower.to_count, narrower._counts = self.to_count, self._counts
         narrower.widen()
         return narrower
 
@@ -51,10 +51,10 @@ class Sample(Partition):
     def value_counts(self, column: str, kind: KindLike) -> ValueCounts:
         name = self._layout.name
         if not self._wide:
-            self._counted.append((column, kind))
+            self.to_count.append((column, kind))
             return super().value_counts(column, kind)
         if name(column, kind) not in self._counts:  # one shuffle serves all that will be asked
-            wanted = {name(*one): one for one in [*self._counted, (column, kind)]}
+            wanted = {name(*one): one for one in [*self.to_count, (column, kind)]}
             found = count_values(self._whole, [*wanted.values()])
             self._counts = dict(zip(wanted, found, strict=True))
         return self._counts[name(column, kind)]

@@ -9,6 +9,7 @@ from linkagekit._columns.sources import source_codes
 from linkagekit._pairs.overlap import Overlap
 from linkagekit.errors import InputError
 from linkagekit.linking._dask.competition import SCORED, settle
+from linkagekit.linking._dask.joining import with_both
 from linkagekit.linking._dask.partitions import SourceName
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Frame, each, stacked
@@ -59,7 +60,7 @@ def settle_sources(
     """Give the log odds, and the highest of the priors."""
     cluster, column = tables.cluster, tables.layout.name(tables.layout.source or "", SourceName())
     sourced = partial(_sourced, column=column, names=sizes.index)
-    pairs = cluster.hold(each(sourced, _SOURCED, tables.with_both(scored, [column])), "Competing")
+    pairs = cluster.hold(each(sourced, _SOURCED, with_both(tables, scored, [column])), "Competing")
     present = pd.concat(cluster.collect(pairs, lambda part: part[["a", "b"]].drop_duplicates()))
     parts, priors = [], []
     for a, b in sorted(set(map(tuple, present.to_numpy().tolist()))):

@@ -14,15 +14,15 @@ from typing import Any, TypeAlias
 import pandas as pd
 
 from linkagekit._clients import check_client
-from linkagekit._support import import_extra, progress_bar
+from linkagekit._support import Ints, import_extra, progress_bar
 from linkagekit.errors import InputError
+from linkagekit.linking._dask.memory import reusing_memory
 
 Frame: TypeAlias = Any
 """A Dask DataFrame."""
 
 _FAN_IN = 8
 _MEMORY, _MOST_ROOM = 0.9 * 2**30, 8
-_FEW_PARTITIONS = 12
 _LOOK_SECONDS, _STUCK_SECONDS = 5.0, 60.0
 
 
@@ -31,6 +31,11 @@ def empty(dtypes: Mapping[str, Any]) -> pd.DataFrame:
 
 
 PAIRED = empty({"i": "uint64", "j": "uint64"})
+
+
+def taken(frame: pd.DataFrame, rows: Ints) -> pd.DataFrame:
+    """Take rows by position. It is quicker than pandas's own, which also joins the columns up."""
+    return pd.DataFrame({name: own.array.take(rows) for name, own in frame.items()}, copy=False)
 
 
 def each(function: Callable[..., pd.DataFrame], meta: pd.DataFrame, *arguments: Any) -> Frame:
@@ -51,13 +56,22 @@ def stacked(frames: Sequence[Frame]) -> Frame:
     return frames[0] if len(frames) == 1 else import_extra("dask.dataframe", "dask").concat(frames)
 
 
-def shuffle(frame: Frame, column: str, partitions: int) -> Frame:
-    """Bring equal values together. One value lands at the same place in every frame."""
-    if partitions == 1:
-        return frame if frame.npartitions == 1 else frame.repartition(npartitions=1)
-    # Peer-to-peer shuffles run in constant memory, but are slow to start.
-    method = "p2p" if max(partitions, frame.npartitions) > _FEW_PARTITIONS else "tasks"
-    return frame.shuffle(column, npartitions=partitions, ignore_index=True, shuffle_method=method)
+def task(function: Callable[..., Any], nout: int | None = None) -> Callable[..., Any]:
+    """Make a function lazy, for work that does not go partition by partition."""
+    lazy: Callable[..., Any] = import_extra("dask", "dask").delayed(
+        _Tidy(function), pure=False, nout=nout
+    )
+    return lazy
+
+
+def parts_of(frame: Frame) -> list[Any]:
+    """Give a frame's partitions as arguments for a `task`."""
+    return list(frame.to_delayed(optimize_graph=False))
+
+
+def from_parts(parts: Sequence[Any], meta: pd.DataFrame) -> Frame:
+    with import_extra("dask", "dask").config.set({"dataframe.convert-string": False}):
+        return import_extra("dask.dataframe", "dask").from_delayed(parts, meta, verify_meta=False)
 
 
 def partitions_for(rows: float, size: int) -> int:
@@ -174,17 +188,13 @@ class _Opaque:
 
 
 class _Tidy(_Opaque):
-    """Hands back what a task has freed. Arrow keeps it, and Dask counts it against the limit."""
-
     def __init__(self, function: Any):
         super().__init__(function)
         self.__name__ = getattr(function, "func", function).__name__
 
     def __call__(self, *arguments: Any) -> Any:
-        try:
+        with reusing_memory():
             return self.value(*arguments)
-        finally:
-            import_extra("pyarrow", "dask").default_memory_pool().release_unused()
 
 
 def _capacity(dask_worker: Any) -> tuple[int, int]:
@@ -200,4 +210,5 @@ def _same(wrapped: _Opaque) -> Any:
 
 
 def _call(wrapped: _Opaque, part: pd.DataFrame) -> Any:
-    return wrapped.value(part)
+    with reusing_memory():
+        return wrapped.value(part)

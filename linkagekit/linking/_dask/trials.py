@@ -12,7 +12,7 @@ from linkagekit._pairs.blocks import LARGEST_BLOCK, SAMPLED_ROWS, Trial
 from linkagekit._pairs.candidates import equal_keys
 from linkagekit._pairs.ids import MIX
 from linkagekit._support import Ints
-from linkagekit.linking._dask.blocking import hash_key, joint_hashes
+from linkagekit.linking._dask.keys import hash_key, joint_hashes
 from linkagekit.linking._dask.partitions import Layout, Partition
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import each

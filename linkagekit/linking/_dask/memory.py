@@ -1,0 +1,44 @@
+"""A task reuses the memory that it frees, and hands all of it back when it ends.
+
+Dask counts what an allocator keeps against a worker's limit, so it tells glibc to return memory at
+once. Each new array is then mapped and zeroed afresh, which takes a quarter of our tasks' time.
+"""
+
+import ctypes
+import os
+import platform
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+
+from linkagekit._support import import_extra
+
+_TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3  # the parameters of mallopt(3)
+_AS_DASK_SETS = {_TRIM_THRESHOLD: 2**16, _TOP_PAD: 2**17, _MMAP_THRESHOLD: 2**17}
+_WHILE_WORKING = {_TRIM_THRESHOLD: 2**28, _TOP_PAD: 2**26, _MMAP_THRESHOLD: 2**25}
+
+
+@cache
+def _glibc() -> ctypes.CDLL | None:
+    """Give the C library, unless it is another or someone other than Dask has tuned it."""
+    tuned = {k: v for k, v in os.environ.items() if k.startswith(("MALLOC_", "GLIBC_TUNABLES"))}
+    as_dask_sets = tuned == {"MALLOC_TRIM_THRESHOLD_": str(_AS_DASK_SETS[_TRIM_THRESHOLD])}
+    return ctypes.CDLL(None) if as_dask_sets and platform.libc_ver()[0] == "glibc" else None
+
+
+def _tune(settings: dict[int, int]) -> None:
+    if glibc := _glibc():
+        for parameter, value in settings.items():
+            glibc.mallopt(parameter, value)
+
+
+@contextmanager
+def reusing_memory() -> Iterator[None]:
+    _tune(_WHILE_WORKING)
+    try:
+        yield
+    finally:
+        import_extra("pyarrow", "dask").default_memory_pool().release_unused()
+        _tune(_AS_DASK_SETS)
+        if glibc := _glibc():
+            glibc.malloc_trim(0)
