@@ -25,6 +25,8 @@ from linkagekit.linking._dask import blocking as _blocking
 from linkagekit.linking._dask import clustering as _clustering
 from linkagekit.linking._dask import competition as _settling
 from linkagekit.linking._dask import frequencies as _frequencies
+from linkagekit.linking._dask import joining as _joining
+from linkagekit.linking._dask import keys as _keys
 from linkagekit.linking._dask import neighbours as _neighbours
 from linkagekit.linking._dask import shuffling as _shuffling
 from linkagekit.linking._dask import tables as _tables
@@ -61,7 +63,7 @@ def client():
 def several_partitions(monkeypatch):
     monkeypatch.setattr(_tasks, "_MOST_ROOM", 1)
     monkeypatch.setattr(_tables, "ROWS", 600)
-    monkeypatch.setattr(_blocking, "KEYS", 10_000)
+    monkeypatch.setattr(_keys, "KEYS", 10_000)
 
 
 @pytest.fixture
@@ -193,7 +195,9 @@ def test_a_wrong_prior_is_estimated_again(client, people, linker, few_rounds):
 
 
 def test_labels_renamed_columns_and_many_to_one(client, people, monkeypatch):
-    monkeypatch.setattr(_blocking, "PAIRS", 1000)  # so that blocks are paired bit by bit
+    monkeypatch.setattr(_blocking, "PAIRS", 1000)  # so that blocks are paired bit by bit,
+    monkeypatch.setattr(_keys, "KEYS", 1200)  # rules are keyed a few at a time,
+    monkeypatch.setattr(_joining, "RECORDS", 700)  # and records are sent in slices
     left, right, truth = people
     right = right.rename(columns={"last_name": "surname"})
     options = {"columns": {"last_name": "surname"}, "resolver": lk.resolvers.ManyToOne()}

@@ -8,10 +8,10 @@ import pandas as pd
 
 from linkagekit._stages.blocking import MAX_PAIRS, blockers_in, members_of, too_many
 from linkagekit._support import Ints, check_count
+from linkagekit.linking._dask.joining import partitions_of_pairs
 from linkagekit.linking._dask.keys import (
-    KEYED,
     RUNS,
-    keyed,
+    keys_of,
     largest_block,
     paired,
     pairs_by_rule,
@@ -22,7 +22,7 @@ from linkagekit.linking._dask.neighbours import nearest_pairs
 from linkagekit.linking._dask.partitions import Partition
 from linkagekit.linking._dask.refusals import neighbours_of, rules_of
 from linkagekit.linking._dask.shuffling import shuffle
-from linkagekit.linking._dask.tables import NO_ROWS, WORDY, PartitionedTables, chosen
+from linkagekit.linking._dask.tables import NO_ROWS, PartitionedTables, chosen
 from linkagekit.linking._dask.tasks import (
     PAIRED,
     Frame,
@@ -33,8 +33,7 @@ from linkagekit.linking._dask.tasks import (
 )
 from linkagekit.records import Tables
 
-KEYS = 500_000  # in one partition
-PAIRS = 1_000_000
+PAIRS = 1_000_000  # that one task makes
 
 
 class Blocks:
@@ -46,10 +45,7 @@ class Blocks:
             if rule.max_block is not None:
                 check_count(rule.max_block, "max_block")
         cluster, rules = tables.cluster, tables.cluster.share(self._rules)
-        layout = cluster.share(tables.layout)
-        sides = [each(keyed, KEYED, f, k, layout, rules) for k, f in enumerate(tables.frames)]
-        partitions = cluster.partitions(sum(tables.lengths) * len(self._rules), KEYS)
-        by_key, dedupe = shuffle(stacked(sides), "key", partitions), tables.layout.dedupe
+        by_key, dedupe = keys_of(tables, self._rules), tables.layout.dedupe
         self._runs = cluster.hold(each(runs_of, RUNS, by_key, rules, dedupe), "Blocking")
         census = cluster.collect(self._runs, partial(pairs_by_rule, rules=len(self._rules)))
         self._fullest = int(max(map(sum, census)))
@@ -107,8 +103,7 @@ class Blocks:
             [each(partial(pair, k=k, of=slices), PAIRED, self._runs) for k in range(slices)]
             + [each(of_left, PAIRED, own) for own in self._near]
         )
-        needed = cluster.partitions(self.most * share * (WORDY if tables.wordy else 1), PAIRS)
-        return self._each_once(found, max(needed, tables.partitions), "Pairing")
+        return self._each_once(found, partitions_of_pairs(tables, self.most * share), "Pairing")
 
     def all_pairs(self) -> Frame:
         """Hold every pair, in place of the blocks."""

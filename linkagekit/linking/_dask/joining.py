@@ -5,10 +5,19 @@ import pandas as pd
 
 from linkagekit.linking._dask.shuffling import shuffle
 from linkagekit.linking._dask.tables import PartitionedTables
-from linkagekit.linking._dask.tasks import Frame, each, empty, taken
+from linkagekit.linking._dask.tasks import Frame, each, empty, partitions_for, stacked, taken
 
-PAIRS = 400_000  # in one partition
+PAIRS = 1_000_000  # in one partition
+RECORDS = 300_000  # that one task sends or gets; a shuffle takes several times their room
 _ASKED = empty({"row": "uint64", "to": "uint64"})
+
+
+def partitions_of_pairs(tables: PartitionedTables, pairs: float) -> int:
+    """Count the partitions that hold some pairs, with the right records that those need."""
+    cluster = tables.cluster
+    all_fit = tables.lengths[-1] * tables.bulk <= RECORDS * cluster.room
+    for_records = 1 if all_fit else cluster.partitions(pairs * tables.bulk, RECORDS)
+    return max(cluster.partitions(pairs, PAIRS), for_records, tables.partitions)
 
 
 def with_records(
@@ -20,13 +29,18 @@ def with_records(
     its right records, so that one travels once, however many of the pairs have it.
     """
     left, right = (tables.frames[side][["row", *columns]] for side in (0, -1))
+    count = tables.cluster.count(pairs)
     if not by_left:
-        needed = tables.cluster.partitions(tables.cluster.count(pairs), PAIRS)
-        pairs = shuffle(pairs, "i", max(needed, tables.partitions))
+        pairs = shuffle(pairs, "i", partitions_of_pairs(tables, count))
     if pairs.npartitions != tables.partitions:
         left = shuffle(left, "row", pairs.npartitions)
     asked = shuffle(each(_asking, _ASKED, pairs), "row", tables.partitions)
-    sent = each(_answering, _answering(_ASKED, right._meta), asked, right)
+    most = min(count, pairs.npartitions * tables.lengths[-1]) * tables.bulk / tables.partitions
+    slices, meta = (
+        partitions_for(most, RECORDS * tables.cluster.room),
+        _answering(_ASKED, right._meta),
+    )
+    sent = stacked([each(_answering, meta, asked, right, k, slices) for k in range(slices)])
     return pairs, left, shuffle(sent, "to", pairs.npartitions)
 
 
@@ -46,7 +60,8 @@ def _of(records: pd.DataFrame, rows: pd.Series) -> pd.DataFrame:
     return taken(records, pd.Index(records["row"]).get_indexer(pd.Index(rows)))
 
 
-def _answering(asked: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+def _answering(asked: pd.DataFrame, records: pd.DataFrame, k: int = 0, of: int = 1) -> pd.DataFrame:
+    asked = asked[k::of]
     found = _of(records, asked["row"])
     found["to"] = asked["to"].to_numpy()
     return found

@@ -16,6 +16,7 @@ from linkagekit._support import import_extra
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD = -1, -2, -3  # the parameters of mallopt(3)
 _AS_DASK_SETS = {_TRIM_THRESHOLD: 2**16, _TOP_PAD: 2**17, _MMAP_THRESHOLD: 2**17}
 _WHILE_WORKING = {_TRIM_THRESHOLD: 2**28, _TOP_PAD: 2**26, _MMAP_THRESHOLD: 2**25}
+_ROOMY = 0.4  # of a worker's limit
 
 
 @cache
@@ -32,13 +33,27 @@ def _tune(settings: dict[int, int]) -> None:
             glibc.mallopt(parameter, value)
 
 
+def _has_room() -> bool:
+    """Near its limit, a worker must see its memory fall as it spills."""
+    try:
+        worker = import_extra("distributed", "dask").get_worker()
+    except ValueError:
+        return False
+    limit = worker.memory_manager.memory_limit
+    return not limit or worker.monitor.get_process_memory() < _ROOMY * limit
+
+
+def hand_back() -> None:
+    import_extra("pyarrow", "dask").default_memory_pool().release_unused()
+    if glibc := _glibc():
+        glibc.malloc_trim(0)
+
+
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    _tune(_WHILE_WORKING)
+    _tune(_WHILE_WORKING if _has_room() else _AS_DASK_SETS)
     try:
         yield
     finally:
-        import_extra("pyarrow", "dask").default_memory_pool().release_unused()
         _tune(_AS_DASK_SETS)
-        if glibc := _glibc():
-            glibc.malloc_trim(0)
+        hand_back()

@@ -122,7 +122,7 @@ class PartitionedTables:
             self.frames = cluster.hold_all(stored, "Reading")
         measures = [np.sum(cluster.collect(frame, _measured), axis=0) for frame in self.frames]
         self.lengths = [int(rows) for rows, _ in measures]
-        self._bulk = max(*self.lengths, *(size / _ROW_BYTES for _, size in measures))
+        self._width = max(1, *(size / max(rows, 1) / _ROW_BYTES for rows, size in measures))
         self.sizes = self.lengths[0], self.lengths[1] if len(frames) == 2 else None
 
     def prepare(self, kinds: Iterable[tuple[str, KindLike]], typed: bool = False) -> None:
@@ -139,8 +139,9 @@ class PartitionedTables:
             named[""] = self.layout.source, SourceName()
         kinds, frames = list(named.values()), []
         self.read_formats(kinds)
-        self.wordy = any(isinstance(kind, Tokens) for _, kind in kinds)
-        self.partitions = self.cluster.partitions(self._bulk * (WORDY if self.wordy else 1), ROWS)
+        wordy = any(isinstance(kind, Tokens) for _, kind in kinds)
+        self.bulk = self._width * (WORDY if wordy else 1)  # a record's, in narrow ones
+        self.partitions = self.cluster.partitions(max(self.lengths) * self.bulk, ROWS)
         normalise = partial(normalised, layout=self.layout, kinds=kinds, typed=typed)
         for side, (frame, name) in enumerate(zip(self.frames, self._names, strict=True)):
             meta = normalise(frame._meta, side)

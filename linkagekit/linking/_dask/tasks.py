@@ -16,7 +16,7 @@ import pandas as pd
 from linkagekit._clients import check_client
 from linkagekit._support import Ints, import_extra, progress_bar
 from linkagekit.errors import InputError
-from linkagekit.linking._dask.memory import reusing_memory
+from linkagekit.linking._dask.memory import hand_back, reusing_memory
 
 Frame: TypeAlias = Any
 """A Dask DataFrame."""
@@ -202,6 +202,8 @@ def _capacity(dask_worker: Any) -> tuple[int, int]:
 
 
 def _state(dask_worker: Any) -> str:
+    if dask_worker.status.name == "paused":  # no task will come to do this
+        hand_back()
     return "working" if dask_worker.state.executing_count else str(dask_worker.status.name)
 
 

@@ -12,8 +12,7 @@ from linkagekit._pairs.blocks import LARGEST_BLOCK, SAMPLED_ROWS, Trial
 from linkagekit._pairs.candidates import equal_keys
 from linkagekit._pairs.ids import MIX
 from linkagekit._support import Ints
-from linkagekit.linking._dask.keys import hash_key, joint_hashes
-from linkagekit.linking._dask.partitions import Layout, Partition
+from linkagekit.linking._dask.keys import hashed, joint_hashes
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import each
 
@@ -21,22 +20,12 @@ Probes = list[tuple[list[str], pd.Index]]
 """For each rule, the columns that hold its keys' hashes, and the joint hashes to look for."""
 
 
-def _hashed(stored: pd.DataFrame, layout: Layout, keys: list[Any], kinds: Fields) -> pd.DataFrame:
-    partition = Partition(layout, stored)
-    hashes = {str(k): hash_key(partition, key, kinds) for k, key in enumerate(keys)}
-    return pd.DataFrame({"row": stored["row"].to_numpy(), **hashes})
+def _found(hashes: pd.DataFrame, probes: Probes) -> list[Ints]:
+    return [pd.Index(wanted.values).get_indexer(joint_hashes(hashes, c)) for c, wanted in probes]
 
 
-def _joint(hashed: pd.DataFrame, columns: list[str]) -> Ints:
-    return joint_hashes([hashed[column].to_numpy() for column in columns])
-
-
-def _found(hashed: pd.DataFrame, probes: Probes) -> list[Ints]:
-    return [pd.Index(wanted.values).get_indexer(_joint(hashed, c)) for c, wanted in probes]
-
-
-def _counts(hashed: pd.DataFrame, probes: Probes) -> list[Ints]:
-    found = zip(_found(hashed, probes), probes, strict=True)
+def _counts(hashes: pd.DataFrame, probes: Probes) -> list[Ints]:
+    found = zip(_found(hashes, probes), probes, strict=True)
     return [np.bincount(codes + 1, minlength=len(wanted) + 1)[1:] for codes, (_, wanted) in found]
 
 
@@ -44,8 +33,8 @@ def _added(parts: list[list[Ints]]) -> list[Ints]:
     return [np.sum(counts, axis=0) for counts in zip(*parts, strict=True)]
 
 
-def _members(hashed: pd.DataFrame, probes: Probes) -> list[tuple[Ints, Ints]]:
-    return [(c[c >= 0], hashed["row"].to_numpy()[c >= 0]) for c in _found(hashed, probes)]
+def _members(hashes: pd.DataFrame, probes: Probes) -> list[tuple[Ints, Ints]]:
+    return [(c[c >= 0], hashes["row"].to_numpy()[c >= 0]) for c in _found(hashes, probes)]
 
 
 class HashedKeys:
@@ -53,15 +42,15 @@ class HashedKeys:
 
     def __init__(self, tables: PartitionedTables, keys: list[Any], kinds: Fields):
         self.keys, self._tables = keys, tables
-        hashes = partial(_hashed, layout=tables.layout, keys=keys, kinds=dict(kinds))
+        hashes = partial(hashed, layout=tables.layout, keys=[(key, dict(kinds)) for key in keys])
         self._probe = hashes(tables.sample(0, SAMPLED_ROWS))
-        hashed = [each(hashes, self._probe[:0], frame) for frame in tables.frames]
-        self._sides = tables.cluster.hold_all(hashed, "Trying rules")
+        sides = [each(hashes, self._probe[:0], frame) for frame in tables.frames]
+        self._sides = tables.cluster.hold_all(sides, "Trying rules")
 
     def try_rules(self, rules: Sequence[Sequence[Any]], small: int) -> list[Trial]:
         cluster, probe, sides = self._tables.cluster, self._probe, self._sides
         columns = [[str(self.keys.index(key)) for key in rule] for rule in rules]
-        own = [_joint(probe, names) for names in columns]
+        own = [joint_hashes(probe, names) for names in columns]
         probes = [(c, pd.Index(np.unique(h[h > 0]))) for c, h in zip(columns, own, strict=True)]
         counts = [cluster.collect(side, partial(_counts, probes=probes), _added) for side in sides]
         blocks = [np.max(both, axis=0) for both in zip(*counts, strict=True)]
