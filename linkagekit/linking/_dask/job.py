@@ -125,17 +125,14 @@ def _prepared(
     known: Mapping[str, Any],
 ) -> dict[str, Reading]:
     """Have the workers normalise the columns. Say how to read those that must agree."""
-    agreeing = [
-        (
-            column,
-            sample.fields.get(column)
-            or infer_kind(*(own.frame[column] for own in sample.prepared), kinds=settings.kinds),
-        )
+    agreeing = {
+        column: sample.fields.get(column)
+        or infer_kind(*(own.frame[column] for own in sample.prepared), kinds=settings.kinds)
         for column in settings.must_agree
-    ]
-    whole.prepare([*kinds, *agreeing], typed)
+    }
+    whole.prepare([*kinds, *agreeing.items()], typed)
     sample.widen()
-    return learn_must_agree(sample, settings.must_agree, settings.kinds, known)
+    return learn_must_agree(sample.with_fields(agreeing), [*agreeing], settings.kinds, known)
 
 
 def _wanted(frames: list[Any], settings: Settings) -> set[str] | None:

@@ -55,8 +55,9 @@ class Sample(Partition):
             return super().value_counts(column, kind)
         if name(column, kind) not in self._counts:  # one shuffle serves all that will be asked
             wanted = {name(*one): one for one in [*self.to_count, (column, kind)]}
+            wanted = {own: one for own, one in wanted.items() if own not in self._counts}
             found = count_values(self._whole, [*wanted.values()])
-            self._counts = dict(zip(wanted, found, strict=True))
+            self._counts.update(zip(wanted, found, strict=True))
         return self._counts[name(column, kind)]
 
     def total(self, count: Callable[[Tables], Any]) -> Any:
