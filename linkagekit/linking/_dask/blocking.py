@@ -53,8 +53,8 @@ class Blocks:
         self._check(blocker, counts)  # before the search for neighbours, which is slow
         self._near: list[Frame] = []
         for search in neighbours_of(blocker):
-            found = nearest_pairs(tables, search, sample)
-            self._near.append(self._each_once(found, tables.partitions, "Finding neighbours"))
+            found = shuffle(nearest_pairs(tables, search, sample), "i", tables.partitions)
+            self._near.append(cluster.hold(each(_once, PAIRED, found), "Finding neighbours"))
             counts.append((search, cluster.count(self._near[-1])))
             self._check(blocker, counts)
         self.most = sum(count for _, count in counts)
@@ -82,14 +82,10 @@ class Blocks:
         key = ", ".join(repr(partition.key(key, member.fields_).values[0]) for key in member.keys)
         return f"The key {key} alone makes {pairs:,}. "
 
-    def _each_once(self, pairs: Frame, partitions: int, doing: str) -> Frame:
-        once = each(_once, PAIRED, shuffle(pairs, "i", partitions))
-        return self._tables.cluster.hold(once, doing)
-
     def pairs_of(self, left_rows: float, also: Ints = NO_ROWS) -> Frame:
         """Hold the pairs of a sample of this many left records, and ``also`` of some others.
 
-        Each comes once, and they are shuffled by their left record.
+        They are shuffled by their left record, and come once for each member that finds them.
         """
         tables, share = self._tables, min(left_rows / max(self._tables.sizes[0], 1), 1)
         cluster, last = tables.cluster, tables.last_row(0, left_rows)
@@ -103,7 +99,8 @@ class Blocks:
             [each(partial(pair, k=k, of=slices), PAIRED, self._runs) for k in range(slices)]
             + [each(of_left, PAIRED, own) for own in self._near]
         )
-        return self._each_once(found, partitions_of_pairs(tables, self.most * share), "Pairing")
+        partitions = partitions_of_pairs(tables, self.most * share)
+        return cluster.hold(shuffle(found, "i", partitions), "Pairing")
 
     def all_pairs(self) -> Frame:
         """Hold every pair, in place of the blocks."""
@@ -117,4 +114,4 @@ def _of_left(pairs: pd.DataFrame, last: np.uint64, also: Ints) -> pd.DataFrame:
 
 
 def _once(pairs: pd.DataFrame) -> pd.DataFrame:
-    return taken(pairs, np.flatnonzero(~pd.Index(key_of(pairs["i"], pairs["j"])).duplicated()))
+    return taken(pairs, np.flatnonzero(~pd.Series(key_of(pairs["i"], pairs["j"])).duplicated()))

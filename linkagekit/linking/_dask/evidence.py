@@ -9,6 +9,7 @@ import pandas as pd
 from linkagekit._pairs.candidates import CHUNK
 from linkagekit._pairs.constraints import allowed
 from linkagekit._pairs.evidence import BITS, CERTAIN, Answers, Shift, explained
+from linkagekit._pairs.ids import pair_keys, sorted_unique, unpack_keys
 from linkagekit._pairs.overlap import Overlap
 from linkagekit._pipeline.model import Model
 from linkagekit._pipeline.must_agree import Reading, bind_must_agree
@@ -54,14 +55,20 @@ def _scored(
     if not len(pairs):
         return SCORED
     comparison, rows, i, j = _bound(pairs, left, right, layout, model)
+    i, j = unpack_keys(sorted_unique(pair_keys(i, j)))
+    candidates = len(i)
     # Forbidden pairs go before they compete, so that they take no one's partner.
     kept = allowed([*bind_must_agree(comparison.tables, rules.must_agree).values()], i, j)
-    kept &= places_among(rules.decisions, pairs, layout.dedupe) < 0
+    if len(rules.decisions.i):
+        pairs = pd.DataFrame({"i": rows[0][i], "j": rows[1][j]})
+        kept &= places_among(rules.decisions, pairs, layout.dedupe) < 0
     i, j = i[kept], j[kept]
     chunks = (slice(start, start + CHUNK // 2) for start in range(0, len(i) or 1, CHUNK // 2))
     parts = [score_pairs(comparison, model, i[k], j[k], floor) for k in chunks]
     i, j, scores = map(np.concatenate, zip(*parts, strict=True))
-    return pd.DataFrame({"i": rows[0][i], "j": rows[1][j], "log_odds": scores.astype(float)})
+    scored = pd.DataFrame({"i": rows[0][i], "j": rows[1][j], "log_odds": scores.astype(float)})
+    scored.attrs["candidates"] = candidates
+    return scored
 
 
 def _explained(
@@ -97,6 +104,7 @@ class PartitionedEvidence:
     """``odds`` has the columns ``i``, ``j`` and ``log_odds``. ``sources`` has their sizes."""
 
     odds: Frame
+    candidates: int
 
     def __init__(
         self,
@@ -106,7 +114,7 @@ class PartitionedEvidence:
         rules: Rules,
         sources: pd.Series | None,
     ):
-        self.sizes, self.candidates, self.rules = tables.sizes, tables.cluster.count(pairs), rules
+        self.sizes, self.rules = tables.sizes, rules
         self._tables, self._model, self._pairs, self._prior = tables, model, pairs, 1.0
         self._shared = tables.cluster.share(tables.layout), tables.cluster.share(model)
         self._sources = sources
@@ -114,11 +122,15 @@ class PartitionedEvidence:
     def keep(self, floor: float) -> None:
         cluster, (i, j, matches) = self._tables.cluster, self.rules.decisions
         joined = with_records(self._tables, self._pairs, self._tables.compared, by_left=True)
-        scored = [each(_scored, SCORED, *joined, *self._shared, cluster.share(self.rules), floor)]
+        scored = each(_scored, SCORED, *joined, *self._shared, cluster.share(self.rules), floor)
+        self.odds = cluster.hold(scored, "Scoring")
+        self.candidates = sum(
+            cluster.collect(self.odds, lambda own: own.attrs.get("candidates", 0))
+        )
         if len(i):
             certain = np.where(matches, CERTAIN, -CERTAIN)
-            scored.append(held_here(pd.DataFrame({"i": i, "j": j, "log_odds": certain})))
-        self.odds = cluster.hold(stacked(scored), "Scoring")
+            decided = held_here(pd.DataFrame({"i": i, "j": j, "log_odds": certain}))
+            self.odds = cluster.hold(stacked([self.odds, decided]), "Scoring")
 
     def settle(self, compete: bool) -> float:
         if self._sources is None:

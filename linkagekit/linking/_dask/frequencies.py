@@ -8,6 +8,7 @@ import pandas as pd
 
 from linkagekit._columns.declared import KindLike
 from linkagekit._support import Ints
+from linkagekit.linking._dask.coding import shared_codes
 from linkagekit.linking._dask.partitions import TEXT, Layout
 from linkagekit.linking._dask.shuffling import shuffle
 from linkagekit.linking._dask.tables import PartitionedTables
@@ -24,7 +25,7 @@ def _counted(
 ) -> pd.DataFrame:
     parts = []
     for number, (column, kind) in enumerate(kinds):
-        codes, values = pd.factorize(stored[layout.name(column, kind)].array)
+        codes, values = shared_codes([stored[layout.name(column, kind)]])
         counts = np.bincount(codes + 1, minlength=1)[1:]
         # With its own key, the hash has nothing to do with the statistics' own.
         hashes = pd.util.hash_array(values.to_numpy(object), "utf8", "linkagekit tails", False)

@@ -29,7 +29,7 @@ from linkagekit.linking._backend import Training
 from linkagekit.linking._dask.answers import answered
 from linkagekit.linking._dask.blocking import Blocks
 from linkagekit.linking._dask.evidence import PartitionedEvidence, Rules
-from linkagekit.linking._dask.joining import with_records
+from linkagekit.linking._dask.joining import right_records
 from linkagekit.linking._dask.partitions import partition_of
 from linkagekit.linking._dask.reading import open_tables, samples_of
 from linkagekit.linking._dask.refusals import (
@@ -206,17 +206,16 @@ class DaskJob:
         """
         whole, blocks, also = self._whole, self._blocks, labels.i.astype(np.uint64)
         rows = max(min(_MOST_ROWS, whole.sizes[0] * _MOST_PAIRS / max(blocks.most, 1)), 1)
-        pairs, _, right = with_records(
-            whole, blocks.pairs_of(rows, also), whole.compared, by_left=True
-        )
+        pairs = blocks.pairs_of(rows, also)
+        right = right_records(whole, pairs, whole.compared)
         pairs, right = map(
-            whole.cluster.fetch, whole.cluster.hold_all([pairs, right], "Sampling pairs")
+            whole.cluster.fetch, (pairs, whole.cluster.hold(right, "Sampling pairs"))
         )
         left, found = whole.sample(0, rows, also)[["row", *whole.compared]], len(pairs)
         if len(also):
             answers = pd.DataFrame({"i": labels.i, "j": labels.j})
             pairs = pd.concat([pairs, answers], ignore_index=True)
-            right = pd.concat([right[left.columns], whole.fetch_records(answers)[1]])
+            right = pd.concat([right, whole.fetch_records(answers)[1]])
         right = right.take(np.unique(right["row"].to_numpy(), return_index=True)[1])
         # The first rows of one table meet only later ones, as if those were another table.
         within = whole.layout.dedupe and len(left) == whole.sizes[0]

@@ -3,20 +3,24 @@
 import numpy as np
 import pandas as pd
 
+from linkagekit.linking._dask.coding import decoded
 from linkagekit.linking._dask.shuffling import shuffle
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Frame, each, empty, partitions_for, stacked, taken
 
-PAIRS = 1_000_000  # in one partition
+PAIRS = 2_000_000  # in one partition
 RECORDS = 300_000  # that one task sends or gets; a shuffle takes several times their room
 _ASKED = empty({"row": "uint64", "to": "uint64"})
+
+
+def _right_fits(tables: PartitionedTables) -> bool:
+    return tables.lengths[-1] * tables.bulk <= RECORDS * tables.cluster.room
 
 
 def partitions_of_pairs(tables: PartitionedTables, pairs: float) -> int:
     """Count the partitions that hold some pairs, with the right records that those need."""
     cluster = tables.cluster
-    all_fit = tables.lengths[-1] * tables.bulk <= RECORDS * cluster.room
-    for_records = 1 if all_fit else cluster.partitions(pairs * tables.bulk, RECORDS)
+    for_records = 1 if _right_fits(tables) else cluster.partitions(pairs * tables.bulk, RECORDS)
     return max(cluster.partitions(pairs, PAIRS), for_records, tables.partitions)
 
 
@@ -26,14 +30,17 @@ def with_records(
     """Line held pairs ``i``, ``j`` up with their left records and their right ones.
 
     Pairs that have been shuffled ``by_left`` record stay as they are. Each partition then asks for
-    its right records, so that one travels once, however many of the pairs have it.
+    its right records, so that one travels once, however many of the pairs have it. If each would
+    ask for most of a table that fits, they all get the whole.
     """
     left, right = (tables.frames[side][["row", *columns]] for side in (0, -1))
     count = tables.cluster.count(pairs)
     if not by_left:
         pairs = shuffle(pairs, "i", partitions_of_pairs(tables, count))
     if pairs.npartitions != tables.partitions:
-        left = shuffle(left, "row", pairs.npartitions)
+        left = shuffle(each(decoded, decoded(left._meta), left), "row", pairs.npartitions)
+    if _right_fits(tables) and count >= pairs.npartitions * tables.lengths[-1]:
+        return pairs, left, shuffle(right, "row", 1)
     asked = shuffle(each(_asking, _ASKED, pairs), "row", tables.partitions)
     most = min(count, pairs.npartitions * tables.lengths[-1]) * tables.bulk / tables.partitions
     slices, meta = (
@@ -42,6 +49,13 @@ def with_records(
     )
     sent = stacked([each(_answering, meta, asked, right, k, slices) for k in range(slices)])
     return pairs, left, shuffle(sent, "to", pairs.npartitions)
+
+
+def right_records(tables: PartitionedTables, pairs: Frame, columns: list[str]) -> Frame:
+    """Give the right records of held pairs, each once."""
+    asked = shuffle(each(_asking, _ASKED, pairs), "row", tables.partitions)
+    right = tables.frames[-1][["row", *columns]]
+    return each(_those_asked, decoded(right._meta), asked, right)
 
 
 def with_both(tables: PartitionedTables, pairs: Frame, columns: list[str]) -> Frame:
@@ -57,7 +71,7 @@ def _asking(pairs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _of(records: pd.DataFrame, rows: pd.Series) -> pd.DataFrame:
-    return taken(records, pd.Index(records["row"]).get_indexer(pd.Index(rows)))
+    return decoded(taken(records, pd.Index(records["row"]).get_indexer(pd.Index(rows))))
 
 
 def _answering(asked: pd.DataFrame, records: pd.DataFrame, k: int = 0, of: int = 1) -> pd.DataFrame:
@@ -67,7 +81,11 @@ def _answering(asked: pd.DataFrame, records: pd.DataFrame, k: int = 0, of: int =
     return found
 
 
+def _those_asked(asked: pd.DataFrame, records: pd.DataFrame) -> pd.DataFrame:
+    return _of(records, asked["row"].drop_duplicates())
+
+
 def _joined(pairs: pd.DataFrame, left: pd.DataFrame, right: pd.DataFrame) -> pd.DataFrame:
     ours = _of(left, pairs["i"]).drop(columns="row").add_prefix("i ")
-    theirs = _of(right, pairs["j"]).drop(columns=["row", "to"])
+    theirs = _of(right, pairs["j"]).drop(columns=["row", "to"], errors="ignore")
     return pd.concat([pairs.reset_index(drop=True), ours, theirs], axis=1)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from linkagekit._pairs.ids import MIX
 from linkagekit._support import Ints
 from linkagekit.linking._dask.shuffling import shuffle
-from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
+from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty, taken
 
 
 def key_of(i: Any, j: Any) -> Ints:
@@ -23,7 +23,7 @@ def key_of(i: Any, j: Any) -> Ints:
 
 def in_key_order(pairs: pd.DataFrame) -> pd.DataFrame:
     """Undo the order in which a shuffle's pieces arrived, as it would change how sums round."""
-    return pairs.take(np.argsort(key_of(pairs["i"], pairs["j"])))
+    return taken(pairs, np.argsort(key_of(pairs["i"], pairs["j"])))
 
 
 def _turned(pairs: pd.DataFrame) -> pd.DataFrame:
@@ -36,7 +36,7 @@ def _both_ways(pairs: pd.DataFrame) -> pd.DataFrame:
 
 def _numbered(ends: pd.DataFrame) -> pd.DataFrame:
     """Sort the ends so that messages can find them, and number their records from 0."""
-    ends = in_key_order(ends).reset_index(drop=True)
+    ends = in_key_order(ends)
     records = pd.factorize(ends["i"])[0].astype(np.int32)
     return ends.assign(record=records, rivalled=np.bincount(records)[records] > 1)
 

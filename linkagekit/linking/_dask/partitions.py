@@ -18,6 +18,7 @@ from linkagekit._support import Ints, Strings
 from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import InputError
 from linkagekit.fields import Kind, as_kind
+from linkagekit.linking._dask.coding import decoded, encoded, shared_codes
 from linkagekit.records import Coded, Tables
 
 TEXT: Final = "string[pyarrow]"
@@ -97,7 +98,7 @@ class Layout:
         if "0" not in stored:  # only normalised values are left, and `Partition` reads those
             frame = pd.DataFrame(False, pd.RangeIndex(len(stored)), self.columns)
             if self.source is not None and (name := self.name(self.source, SourceName())) in stored:
-                frame[self.source] = stored[name].array
+                frame[self.source] = decoded(stored[[name]])[name].array
             return frame
         dtypes = enumerate(self.dtypes[-1 if side else 0])
         frame = pd.DataFrame({k: _restored(stored[str(k)], dtype) for k, dtype in dtypes})
@@ -116,7 +117,7 @@ def normalised(
     added = {}
     for column, kind in kinds:
         codes, values = layout.values(stored[layout.name(column)], side, column, kind)
-        added[layout.name(column, kind)] = pd.array(values, TEXT).take(codes % len(values))
+        added[layout.name(column, kind)] = encoded(codes, values)
     return (stored if typed else stored[["row", "id"]]).assign(**added)
 
 
@@ -154,8 +155,8 @@ class Partition(Tables):
         name = self._layout.name(column, kind)
         if name not in self._stored[0]:
             return self._typed(column, kind)
-        codes, distinct = pd.factorize(pd.concat([stored[name] for stored in self._stored]).array)
-        left, right = np.split(codes.astype(np.int32), [len(self.left)])
+        codes, distinct = shared_codes([stored[name] for stored in self._stored])
+        left, right = np.split(codes, [len(self._stored[0])])
         values = np.append(distinct.to_numpy(object), [None])
         return Coded(left, left if self.dedupe else right, values)
 
@@ -169,13 +170,14 @@ def partition_of(
     *,
     within: bool,
 ) -> tuple[Partition, Ints, Ints]:
-    """Turn what `PartitionedTables.with_records` gives into tables, and the pairs' rows.
+    """Turn what `with_records` gives into tables, and the pairs' rows.
 
     ``within`` makes one table of both.
     """
     right = right[left.columns]
     if within:
-        both = pd.concat([left, right[~right["row"].isin(left["row"])]], ignore_index=True)
+        others = right[~right["row"].isin(left["row"])]
+        both = pd.concat([decoded(left), decoded(others)], ignore_index=True)
         partition = Partition(layout, both, None, fields)
     else:
         partition = Partition(layout, left, right, fields)

@@ -14,6 +14,7 @@ from linkagekit.linking._dask.answers import verdicts
 from linkagekit.linking._dask.clustering import cluster_pairs, grouped
 from linkagekit.linking._dask.evidence import PartitionedEvidence
 from linkagekit.linking._dask.joining import with_both, with_records
+from linkagekit.linking._dask.messages import in_key_order
 from linkagekit.linking._dask.tables import PartitionedTables
 from linkagekit.linking._dask.tasks import Cluster, Frame, each, empty
 from linkagekit.linking._links import choose_links
@@ -37,7 +38,7 @@ def _kept(pairs: pd.DataFrame, min_score: float, decisions: Answers, within: boo
 
 
 def _named(pairs: pd.DataFrame, within: bool) -> pd.DataFrame:
-    pairs = pairs.sort_values(["i", "j"], ignore_index=True)
+    pairs = in_key_order(pairs)
     a, b = pairs["i id"], pairs["id"]
     ids = {"left": a, "right": b}
     if within:

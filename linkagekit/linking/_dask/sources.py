@@ -8,6 +8,7 @@ import pandas as pd
 from linkagekit._columns.sources import source_codes
 from linkagekit._pairs.overlap import Overlap
 from linkagekit.errors import InputError
+from linkagekit.linking._dask.coding import decoded
 from linkagekit.linking._dask.competition import SCORED, settle
 from linkagekit.linking._dask.joining import with_both
 from linkagekit.linking._dask.partitions import SourceName
@@ -29,7 +30,9 @@ def source_sizes(tables: PartitionedTables) -> pd.Series | None:
         return None
     name = tables.layout.name(source, SourceName())
     sizes: pd.Series = tables.cluster.collect(
-        tables.frames[0], lambda part: _counted([part[name].fillna("").value_counts()]), _counted
+        tables.frames[0],
+        lambda part: _counted([decoded(part[[name]])[name].fillna("").value_counts()]),
+        _counted,
     )
     if "" in sizes.index:
         raise InputError(

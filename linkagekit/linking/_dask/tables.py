@@ -17,6 +17,7 @@ from linkagekit._support import Bools, Ints
 from linkagekit._values.texts import distinct_texts
 from linkagekit.errors import InputError, LinkagekitWarning
 from linkagekit.fields import as_kind
+from linkagekit.linking._dask.coding import decoded
 from linkagekit.linking._dask.partitions import (
     TEXT,
     Layout,
@@ -54,12 +55,13 @@ def _measured(part: pd.DataFrame) -> tuple[int, int]:
     return len(part), int(part.memory_usage(index=False).sum())
 
 
-def _witnesses(columns: Iterable[pd.Series]) -> pd.Series:
+def _witnesses(columns: Iterable[pd.Series], ordered: bool = False) -> pd.Series:
     """Keep the distinct values, or a fixed choice of them if they are too many."""
-    values = pd.concat(columns).dropna().drop_duplicates()
-    order = np.argsort(pd.util.hash_pandas_object(values, index=False).to_numpy())
-    chosen: pd.Series = values.iloc[order[:_WITNESSES]]
-    return chosen
+    values: pd.Series = pd.Series(pd.concat(columns).unique()).dropna()
+    if ordered or len(values) > _WITNESSES:
+        order = np.argsort(pd.util.hash_pandas_object(values, index=False).to_numpy())
+        values = values.iloc[order[:_WITNESSES]]
+    return values
 
 
 def _reading(kind: KindLike) -> tuple[type, str]:
@@ -155,7 +157,7 @@ class PartitionedTables:
         values: pd.Series = self.cluster.collect(
             self.frames[side], lambda part: _witnesses([part[place]]), _witnesses
         )
-        return values.rename(column)
+        return _witnesses([values], ordered=True).rename(column)
 
     def keep_styles(self) -> None:
         """Read dates and numbers as the fit did, where these tables can't tell."""
@@ -188,7 +190,7 @@ class PartitionedTables:
         """Fetch about ``count`` records, and ``also`` some by their rows."""
         last = self.last_row(side, count)
         parts = self.cluster.collect(
-            self.frames[side], lambda part: part[chosen(part["row"], last, also)]
+            self.frames[side], lambda part: decoded(part[chosen(part["row"], last, also)])
         )
         return _checked(pd.concat(parts), self._names[side])
 
