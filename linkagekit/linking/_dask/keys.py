@@ -18,7 +18,7 @@ from linkagekit.linking._dask.shuffling import shuffle
 from linkagekit.linking._dask.tables import PartitionedTables, chosen
 from linkagekit.linking._dask.tasks import Frame, each, empty, stacked
 
-KEYS = 500_000  # in one partition
+KEYS = 1_000_000  # in one partition
 _KEYED = empty({"key": "uint64", "row": "uint64", "rule": "int16", "right": "bool"})
 RUNS = empty({"row": "uint64", "rule": "int16", "start": "int32", "count": "int32"})
 """Each row meets ``count`` rows of the same frame, from the place ``start``."""
