@@ -618,3 +618,44 @@ def test_an_experiment_gives_the_same_results_on_workers(client, design, tmp_pat
     timed = [column for column in local.table if "seconds" in column]
     assert_frame_equal(spread.table.drop(columns=timed), local.table.drop(columns=timed))
     assert_frame_equal(spread.predictions, local.predictions)
+
+
+def test_a_refit_may_read_a_field_in_a_new_way(client):
+    rng = np.random.default_rng(0)
+    words = ["".join(rng.choice(list("bdfgklmnprstaeiou"), 7)) for _ in range(900)]
+    texts = rng.choice(words, (300, 6))
+    left, right = (
+        pd.DataFrame({"notes": map(" ".join, own), "batch": rng.choice(list("abcd"), len(own))})
+        for own in (texts, texts[:250, 1:])
+    )
+    local = lk.link(left, right)
+    assert "batch" in local.set_aside
+    assert len(local.links) == 250
+    assert set(series(lk.link(left, right, client=client).links).index) == set(local.links.index)
+
+
+def test_booleans_with_nulls_in_only_some_files(client, people, tmp_path, monkeypatch):
+    arrow, parquet = pytest.importorskip("pyarrow"), pytest.importorskip("pyarrow.parquet")
+    monkeypatch.setattr(_shuffling, "_FEW_PARTITIONS", 1)
+    tables = []
+    for side, table in zip(("left", "right"), people[:2], strict=True):
+        (tmp_path / side).mkdir()
+        table = table.assign(female=(table["sex"] == "F").astype(object)).drop(columns="sex")
+        table.iloc[600::7, -1] = None
+        tables.append(table)
+        for k, part in enumerate((table[:600], table[600:])):
+            bare = arrow.Table.from_pandas(part.reset_index(names="id")).replace_schema_metadata()
+            parquet.write_table(bare, tmp_path / side / f"{k}.parquet")
+    linker = lk.Linker(blocker=Exact("birth_date"), must_agree=["female"]).fit(*tables)
+    spread = linker.link(tmp_path / "left", tmp_path / "right", id="id", client=client)
+    assert_same(spread, linker.link(*tables))
+
+
+def test_a_fitted_linker_notices_lost_zeros(client, people):
+    left, right = (t[:200].assign(zip=[f"0{1000 + k}" for k in range(200)]) for t in people[:2])
+    fields = {"last_name": "surname", "birth_date": "date", "zip": "code"}
+    linker = lk.Linker(blocker=Exact("birth_date"), fields=fields).fit(
+        people[0].assign(zip="01"), people[1].assign(zip="02")
+    )
+    with pytest.warns(lk.errors.DataWarning, match="leading zeros"):
+        linker.link(left, right.astype({"zip": int}), client=client)

@@ -44,7 +44,7 @@ def answered(
     found = answered_rows(answers, name, ids[0], None if within else ids[1])
     if name == "decisions":
         if within:
-            check_consistent(found.i, found.j, 2 * found.matches.astype(np.int8) - 1, ids[0])
+            check_consistent(found.i, found.j, found.verdicts, ids[0])
         records = Partition(tables.layout, stored[0], None if within else stored[1])
         named = zip(records.prepared, ids, strict=True)
         records.prepared = [PreparedTable.of(table.frame.set_axis(own)) for table, own in named]
@@ -65,5 +65,5 @@ def places_among(answers: Answers, pairs: pd.DataFrame, within: bool) -> Ints:
 
 def verdicts(decisions: Answers, pairs: pd.DataFrame, within: bool) -> Ints:
     """Give 1 for a decided match, -1 for a decided non-match, and else 0."""
-    signs = np.append(2 * decisions.matches.astype(np.int8) - 1, np.int8(0))
+    signs = np.append(decisions.verdicts, np.int8(0))
     return signs[places_among(decisions, pairs, within)]

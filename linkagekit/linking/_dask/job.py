@@ -53,7 +53,7 @@ from linkagekit.linking._fields import choose_fields, compared_fields, kept_alig
 from linkagekit.linking._mismatches import warn_if_zeros_lost
 from linkagekit.resolvers import Resolver
 
-SURVEYED, _REHEARSED = 50_000, 1000
+SURVEYED, _CHECKED, _REHEARSED = 50_000, 5000, 1000
 _MOST_ROWS, _MOST_PAIRS = 100_000, 1_000_000
 _PAIRS_PER_RECORD = 100
 
@@ -104,16 +104,16 @@ class DaskBackend:
             kinds = [*model.fields.items(), *blocked_on(model.blocker), *(compared or ())]
             whole = read(model.alignment, [column for column, _ in kinds], compared is None)
             whole.keep_styles()
-            rows = [
-                whole.sample(side, SURVEYED if must_agree else 0) for side in range(len(frames))
-            ]
+            size = SURVEYED if must_agree else _CHECKED
+            rows = [whole.sample(side, size) for side in range(len(frames))]
             sample, known = Sample(whole, rows, model.fields), statistics_of(model.comparator)
+            warn_if_zeros_lost(sample)
             readings = _prepared(whole, sample, kinds, compared is None, settings, known)
-            return DaskJob(whole, sample, model.alignment, {}, readings, settings, output)
+            return DaskJob(whole, sample, model.alignment, {}, readings, settings, model, output)
         plan = learn(samples_of(cluster, frames, self._id, _wanted(frames, settings)), settings)
         named = [*_columns_named(model), *plan.alignment.recipes]
         whole = read(plan.alignment, named, settings.fields is None or not says)
-        return DaskJob(whole, *_survey(whole, settings, model, plan), settings, output)
+        return DaskJob(whole, *_survey(whole, settings, model, plan), settings, model, output)
 
 
 def _prepared(
@@ -133,6 +133,16 @@ def _prepared(
     whole.prepare([*kinds, *agreeing.items()], typed)
     sample.widen()
     return learn_must_agree(sample.with_fields(agreeing), [*agreeing], settings.kinds, known)
+
+
+def _rehearse(sample: Sample, model: Model) -> tuple[list[tuple[str, KindLike]], bool]:
+    """Fit on a few rows, to see which columns are read as which kinds, and if any as typed."""
+    few = sample.head(_REHEARSED)
+    blocker, comparator = fit_stage(model.blocker, few), fit_stage(model.comparator, few)
+    sample.to_count = few.to_count
+    compared = columns_read(comparator)
+    kinds = [*sample.fields.items(), *few.asked, *blocked_on(blocker), *(compared or ())]
+    return kinds, compared is None
 
 
 def _wanted(frames: list[Any], settings: Settings) -> set[str] | None:
@@ -155,13 +165,7 @@ def _survey(
     whole.read_formats(fields.items())
     sample = Sample(whole, rows, fields)
     warn_if_zeros_lost(sample)
-    # A rehearsal shows which columns the stages read, and as which kinds.
-    few = Sample(whole, [own[:_REHEARSED] for own in rows], fields)
-    blocker, comparator = fit_stage(model.blocker, few), fit_stage(model.comparator, few)
-    sample.to_count = few.to_count
-    compared = columns_read(comparator)
-    kinds = [*fields.items(), *few.asked, *blocked_on(blocker), *(compared or ())]
-    readings = _prepared(whole, sample, kinds, compared is None, settings, {})
+    readings = _prepared(whole, sample, *_rehearse(sample, model), settings, {})
     return sample, kept_alignment(plan, frames, fields, settings), set_aside, readings
 
 
@@ -176,11 +180,13 @@ class DaskJob:
         set_aside: dict[str, str],
         must_agree: dict[str, Reading],
         settings: Settings,
+        model: Model,
         output: Path | None,
     ):
         self.tables, self.alignment, self.set_aside = sample, alignment, set_aside
         self._whole, self._settings, self._output = whole, settings, output
         self._must_agree, self._sources = must_agree, source_sizes(whole)
+        self._model = model
 
     def answers(self, answers: Any, name: str) -> Answers:
         return answered(self._whole, answers, name, self._must_agree)
@@ -193,6 +199,8 @@ class DaskJob:
             self.set_aside | dict.fromkeys(columns, reason),
         )
         narrower.alignment = self.alignment and self.alignment.only([*fields, *self._must_agree])
+        # With fewer fields the stages may read the others differently, as words for example.
+        self._whole.prepare_too(_rehearse(narrower.tables, self._model)[0])
         return narrower
 
     def block(self, blocker: Blocker) -> None:

@@ -10,6 +10,7 @@ import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
+from typing import Any
 
 from linkagekit._support import import_extra
 
@@ -33,12 +34,17 @@ def _tune(settings: dict[int, int]) -> None:
             glibc.mallopt(parameter, value)
 
 
-def _has_room() -> bool:
-    """Near its limit, a worker must see its memory fall as it spills."""
+def _own_worker() -> Any:
+    """Give the worker, if Dask started this process for it. Any other process is the user's."""
     try:
         worker = import_extra("distributed", "dask").get_worker()
     except ValueError:
-        return False
+        return None
+    return worker if worker.nanny else None
+
+
+def _has_room(worker: Any) -> bool:
+    """Near its limit, a worker must see its memory fall as it spills."""
     limit = worker.memory_manager.memory_limit
     return not limit or worker.monitor.get_process_memory() < _ROOMY * limit
 
@@ -51,9 +57,11 @@ def hand_back() -> None:
 
 @contextmanager
 def reusing_memory() -> Iterator[None]:
-    _tune(_WHILE_WORKING if _has_room() else _AS_DASK_SETS)
+    if worker := _own_worker():
+        _tune(_WHILE_WORKING if _has_room(worker) else _AS_DASK_SETS)
     try:
         yield
     finally:
-        _tune(_AS_DASK_SETS)
+        if worker:
+            _tune(_AS_DASK_SETS)
         hand_back()

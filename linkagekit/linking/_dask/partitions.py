@@ -5,7 +5,7 @@ named by position. As ``row`` needs no coordination and no order, lost work can 
 Once the kinds are known, the columns are normalised, so that no later stage does that again.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Final
 
@@ -33,9 +33,14 @@ def check_unique(ids: pd.Index, name: str) -> None:
         )
 
 
-def _portable(column: pd.Series) -> Any:
-    """Objects of mixed types, and categories that differ by partition, travel only as text."""
-    if column.dtype.kind != "O":
+def _portable(column: pd.Series, dtype: Any) -> Any:
+    """Objects of mixed types, and categories that differ by partition, travel only as text.
+
+    ``dtype`` is the whole column's. Booleans are objects in just the files that have a null.
+    """
+    if dtype.kind == "b":
+        return pd.array(column, "boolean")  # type: ignore[call-overload]
+    if dtype.kind != "O" and column.dtype.kind != "O":
         return column.array
     try:
         if pd.api.types.infer_dtype(column) == "string":
@@ -53,17 +58,20 @@ def rows_of(ids: pd.Index) -> Ints:
     return pd.util.hash_array(ids.to_numpy(), categorize=False)
 
 
-def store(part: pd.DataFrame, columns: Sequence[str], id: str | None, name: str) -> pd.DataFrame:
+def store(part: pd.DataFrame, dtypes: Mapping[str, Any], id: str | None, name: str) -> pd.DataFrame:
     ids = part.index if id is None else pd.Index(part[id])
     if isinstance(ids, pd.MultiIndex) or ids.hasnans:
         check_ids(ids, name)
     ids = ids.astype({"i": np.int64, "u": np.uint64}.get(ids.dtype.kind, TEXT))
     stored = {"row": rows_of(ids), "id": ids.array}
-    return pd.DataFrame(stored | {str(k): _portable(part[c]) for k, c in enumerate(columns)})
+    columns = (_portable(part[column], dtype) for column, dtype in dtypes.items())
+    return pd.DataFrame(stored | {str(k): column for k, column in enumerate(columns)})
 
 
 def _restored(column: pd.Series, dtype: Any) -> Any:
-    """Give text the dtype that it came in, on which a user's own comparator may rely."""
+    """Give a column the dtype that it came in, on which a user's own comparator may rely."""
+    if column.dtype == "boolean" and not column.hasnans:
+        return column.astype(dtype)
     if column.dtype != TEXT:
         return column
     if isinstance(dtype, pd.StringDtype | pd.ArrowDtype):
@@ -138,6 +146,11 @@ class Partition(Tables):
         self.rows = left["row"].to_numpy(), self._stored[-1]["row"].to_numpy()
 
     def _typed(self, column: str, kind: KindLike) -> Coded:
+        if "0" not in self._stored[0]:
+            raise InputError(
+                f"A part reads {column!r} as {as_kind(kind)!r}, which the cluster has not "
+                "prepared. List it in the part's columns_read(), or fit in one process."
+            )
         (left, values), *others = (
             self._layout.values(
                 table.frame[column], 0 if self._layout.dedupe else side, column, kind

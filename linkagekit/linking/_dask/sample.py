@@ -35,6 +35,10 @@ class Sample(Partition):
         self._wide = True
         self._cache.clear()
 
+    def head(self, rows: int) -> "Sample":
+        """Take the first rows, which speak only of themselves."""
+        return Sample(self._whole, [own[:rows] for own in self._stored], self.fields)
+
     def with_fields(self, fields: Fields) -> "Sample":
         narrower = Sample(self._whole, self._stored, fields)
         narrower.to_count, narrower._counts = self.to_count, self._counts

@@ -71,9 +71,13 @@ def _reading(kind: KindLike) -> tuple[type, str]:
 
 
 def _stored(
-    part: pd.DataFrame, recipes: Mapping[str, Recipe], columns: list[str], id: str | None, name: str
+    part: pd.DataFrame,
+    recipes: Mapping[str, Recipe],
+    dtypes: Mapping[str, Any],
+    id: str | None,
+    name: str,
 ) -> pd.DataFrame:
-    return store(derive(part, recipes), columns, id, name)
+    return store(derive(part, recipes), dtypes, id, name)
 
 
 def _restated(part: pd.DataFrame, place: str, style: str) -> pd.DataFrame:
@@ -111,25 +115,37 @@ class PartitionedTables:
         shared = [c for c in either if all(c in meta.columns for meta in metas)]
         self.headers = [frame.columns.drop(id, errors="ignore") for frame in frames]
         kept, stored = list(dict.fromkeys([*(shared if everything else ()), *columns])), []
-        for frame, known, name in zip(frames, recipes, self._names, strict=True):
+        for frame, meta, known, name in zip(frames, metas, recipes, self._names, strict=True):
             own = None if id == frame.index.name and id not in frame.columns else id
             used = {column: known.get(column, as_it_is(column)) for column in kept}
             needed = columns_of([*used.values(), *([] if own is None else [as_it_is(own)])])
             require_columns(frame, needed, name)
-            storing = partial(_stored, recipes=used, columns=kept, id=own, name=name)
+            dtypes = {column: meta[column].dtype for column in kept}
+            storing = partial(_stored, recipes=used, dtypes=dtypes, id=own, name=name)
             stored.append(each(storing, storing(frame._meta), frame[needed].clear_divisions()))
         self.layout = Layout(kept, [[*meta.dtypes[kept]] for meta in metas], source=source)
-        self.cluster = cluster
-        with reading_files(self._names):
-            self.frames = cluster.hold_all(stored, "Reading")
+        self.cluster, self._unread = cluster, stored
+        self._read()
         measures = [np.sum(cluster.collect(frame, _measured), axis=0) for frame in self.frames]
         self.lengths = [int(rows) for rows, _ in measures]
         self._width = max(1, *(size / max(rows, 1) / _ROW_BYTES for rows, size in measures))
         self.sizes = self.lengths[0], self.lengths[1] if len(frames) == 2 else None
 
+    def _read(self) -> None:
+        with reading_files(self._names):
+            self.frames = self.cluster.hold_all(self._unread, "Reading")
+
+    def prepare_too(self, kinds: list[tuple[str, KindLike]]) -> None:
+        """Add kinds to those prepared. The tables are read again, if any is new."""
+        if any(self.layout.name(*one) not in self.frames[0].columns for one in kinds):
+            self._read()
+            self.prepare([*self._prepared[0], *kinds], self._prepared[1])
+
     def prepare(self, kinds: Iterable[tuple[str, KindLike]], typed: bool = False) -> None:
         """Normalise the columns and spread the records; keep them as ``typed`` too, or not."""
         named: dict[str, tuple[str, KindLike]] = {}
+        kinds = list(kinds)
+        self._prepared = kinds, typed
         for column, kind in kinds:
             first = named.setdefault(self.layout.name(column, kind), (column, kind))[1]
             if _reading(first) != _reading(kind):
