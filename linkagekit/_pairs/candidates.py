@@ -36,7 +36,7 @@ class Ranges:
 
     def rows(self, start: int, stop: int) -> tuple[Ints, Ints]:
         i, places = expand_ranges(self.starts[start:stop], self.counts[start:stop])
-        i, j = i + start, self.order[places].astype(np.int64)
+        i, j = np.add(i, start, out=i), self.order.take(places).astype(np.int64)
         return (i[i < j], j[i < j]) if self.later_only else (i, j)
 
 
@@ -77,12 +77,13 @@ def equal_keys(left: Ints, right: Ints, dedupe: bool) -> Ranges:
     """The pairs whose keys are equal. Keys are small codes, and -1 meets nothing."""
     order = np.sort(pair_keys(right + 1, np.arange(len(right)))) & 0xFFFFFFFF
     sizes = np.bincount(right + 1, minlength=int(left.max(initial=0)) + 2)
-    ends = np.cumsum(sizes)[left + 1]
+    own = left + np.intp(1)
+    ends = np.cumsum(sizes).take(own)
     if dedupe:
         starts = np.empty_like(order)
         starts[order] = np.arange(1, len(order) + 1)
     else:
-        starts = ends - sizes[left + 1]
+        starts = ends - sizes.take(own)
     return Ranges(order, starts, np.where(left < 0, 0, ends - starts))
 
 

@@ -12,7 +12,7 @@ duplicates, and 1 where pairs do not compete at all::
     taken = 1 - 1 / prod_k (1 + t * claim[k]),    message[e] = 1 / (1 - taken + taken / t)
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from itertools import pairwise
 from typing import TypeVar
 
@@ -25,7 +25,8 @@ ROUNDS = 20
 _LARGEST_LOG = 300.0
 _BATCH = 65_536  # pairs whose working arrays stay in the cache
 _WORTH_THREADS = 4  # batches
-T = TypeVar("T")
+A = TypeVar("A")
+B = TypeVar("B")
 
 
 def to_odds(log_odds: Floats) -> Floats:
@@ -34,8 +35,8 @@ def to_odds(log_odds: Floats) -> Floats:
     return np.exp(odds, out=odds)
 
 
-def to_log_odds(odds: Floats) -> Floats:
-    log_odds = np.maximum(odds, 1e-300)
+def to_log_odds(odds: Floats, out: Floats | None = None) -> Floats:
+    log_odds: Floats = np.maximum(odds, 1e-300, out=out)
     return np.log(log_odds, out=log_odds)
 
 
@@ -64,6 +65,14 @@ def extra_partners(records: Ints, probabilities: Floats) -> float:
     return float((np.bincount(records, probabilities) - 1).clip(0).sum())
 
 
+def _each(function: Callable[[A], B], batches: Sequence[A]) -> list[B]:
+    return [*in_threads(function, batches, 1 if len(batches) < _WORTH_THREADS else None)]
+
+
+def in_slices(function: Callable[[slice], None], size: int) -> None:
+    _each(function, [slice(start, start + 2 * _BATCH) for start in range(0, size, 2 * _BATCH)])
+
+
 class Rivalries:
     """The pairs that share a record with another, in batches of whole records."""
 
@@ -85,14 +94,13 @@ class Rivalries:
             claims = odds.take(places) * others.take(places)
             messages[places] = message(records.astype(np.intp), claims, tolerance)
 
-        self._each(write)
+        _each(write, self._batches)
 
     def extra_partners(self, probabilities: Floats) -> float:
-        return sum(self._each(lambda own: extra_partners(own[1], probabilities.take(own[0]))))
+        def count(batch: tuple[Ints, Ints]) -> float:
+            return extra_partners(batch[1], probabilities.take(batch[0]))
 
-    def _each(self, function: Callable[[tuple[Ints, Ints]], T]) -> list[T]:
-        few = len(self._batches) < _WORTH_THREADS
-        return [*in_threads(function, self._batches, 1 if few else None)]
+        return sum(_each(count, self._batches))
 
 
 class Contest:
@@ -104,14 +112,22 @@ class Contest:
         self.from_right: Floats = np.ones(len(i))
 
     def run(
-        self, odds: Floats, rounds: int = ROUNDS, tolerances: tuple[float, float] = (0.0, 0.0)
+        self,
+        odds: Floats,
+        rounds: int = ROUNDS,
+        tolerances: tuple[float, float] = (0.0, 0.0),
+        out: Floats | None = None,
     ) -> Floats:
         """Return the odds that are left to each pair after its rivals have had their say."""
         for _ in range(rounds):
             self.left.tell(self.from_left, odds, self.from_right, tolerances[0])
             self.right.tell(self.from_right, odds, self.from_left, tolerances[1])
-        left = odds * self.from_left
-        left *= self.from_right
+        left = np.empty(len(odds)) if out is None else out
+
+        def shrink(rows: slice) -> None:
+            np.multiply(odds[rows] * self.from_left[rows], self.from_right[rows], out=left[rows])
+
+        in_slices(shrink, len(odds))
         return left
 
     def extra_partners(self, probabilities: Floats) -> tuple[float, float]:
@@ -125,12 +141,14 @@ class ContestWithin:
         self._ends = Rivalries(np.append(i, j))
         self._messages: Floats = np.ones((2, len(i)))
 
-    def run(self, odds: Floats, rounds: int, tolerances: tuple[float, float]) -> Floats:
+    def run(
+        self, odds: Floats, rounds: int, tolerances: tuple[float, float], out: Floats
+    ) -> Floats:
         twice = np.tile(odds, 2)
         for _ in range(rounds):
             opposite = self._messages[::-1].flatten()
             self._ends.tell(self._messages.reshape(-1), twice, opposite, tolerances[0])
-        left: Floats = odds * self._messages.prod(axis=0)
+        left: Floats = np.multiply(odds, self._messages.prod(axis=0), out=out)
         return left
 
     def extra_partners(self, probabilities: Floats) -> tuple[float, float]:

@@ -61,7 +61,7 @@ def row_positions(ids: pd.Index, pairs: pd.MultiIndex, level: int, name: str) ->
 
 def pair_keys(i: Ints, j: Ints) -> Ints:
     """Pack two positions into one integer, for sorting and set operations."""
-    return (i.astype(np.int64) << 32) | j
+    return (i.astype(np.int64, copy=False) << 32) | j
 
 
 def unordered_keys(one: Ints, other: Ints) -> Ints:
@@ -84,7 +84,7 @@ def sorted_unique(keys: Ints) -> Ints:
 def expand_ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """For each k, list the range of ``counts[k]`` numbers from ``starts[k]``, beside k."""
     owners = np.repeat(np.arange(len(counts)), counts)
-    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts))[owners]
+    return owners, np.arange(len(owners)) + (starts - (np.cumsum(counts) - counts)).take(owners)
 
 
 def ranks_within(records: Ints, scores: Floats) -> Ints:

@@ -18,7 +18,7 @@ from typing import TypeAlias
 import numpy as np
 import pandas as pd
 
-from linkagekit._pairs.competition import Contest, ContestWithin, to_log_odds, to_odds
+from linkagekit._pairs.competition import Contest, ContestWithin, in_slices, to_log_odds, to_odds
 from linkagekit._support import Floats, Ints
 
 SETTLING_ROUNDS = 15
@@ -143,10 +143,10 @@ class Estimate(Rounds):
         kind = ContestWithin if overlap.right is None else Contest
         self._contest = kind(i[rivalled], j[rivalled])
 
-    def odds(self, ratios: Floats, rounds: int) -> Floats:
+    def odds(self, ratios: Floats, rounds: int, out: Floats | None = None) -> Floats:
         prior, tolerances = self.terms
-        odds = ratios * prior
-        return self._contest.run(odds, rounds, tolerances) if min(tolerances) < 1 else odds
+        odds: Floats = np.multiply(ratios, prior, out=out)
+        return self._contest.run(odds, rounds, tolerances, odds) if min(tolerances) < 1 else odds
 
     def update(self, probabilities: Floats) -> None:
         self._revise(self.counts(probabilities))
@@ -156,17 +156,19 @@ class Estimate(Rounds):
 
     def settle(self, log_ratios: Floats) -> tuple[Floats, float]:
         """Return the log odds and the prior, under the overlap that suits these very tables."""
-        ratios = odds = to_odds(log_ratios)
+        ratios, odds = to_odds(log_ratios), np.empty(len(log_ratios))
+        matches = np.empty(len(odds))
+
+        def expect(rows: slice) -> None:
+            np.divide(odds[rows], 1 + odds[rows], out=matches[rows])
 
         def play(_: Terms) -> Counts:
-            nonlocal odds
-            del odds  # the last round's, before the next takes as much memory
-            odds = self.odds(ratios, 1)
-            total = 1 + odds
-            return self.counts(np.divide(odds, total, out=total))
+            self.odds(ratios, 1, out=odds)
+            in_slices(expect, len(odds))
+            return self.counts(matches)
 
         prior = self.repeat(play)
-        return to_log_odds(odds), prior
+        return to_log_odds(odds, out=odds), prior
 
 
 def by_sources(

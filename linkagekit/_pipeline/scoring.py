@@ -11,7 +11,7 @@ from linkagekit._pairs.evidence import BITS, HIGHEST_FLOOR
 from linkagekit._parts import offers
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._stages.classifying import has_ceiling, match_probabilities, match_weights
-from linkagekit._stages.comparing import Features, columns_read, measure_of
+from linkagekit._stages.comparing import Features, Measure, columns_read, measure_of
 from linkagekit._stages.levels import CHANCE, GROUPS, LEVEL, WORDS, statistics_of
 from linkagekit._support import Floats, Ints, check_share
 from linkagekit.comparators import Comparator
@@ -49,14 +49,27 @@ class Comparison:
         return match_weights(classifier, self.frame(i, j)).set_axis(self.tables.pairs(i, j))
 
 
+def _reaching(
+    measure: Measure, classifier: Any, i: Ints, j: Ints, bits: float
+) -> tuple[Ints, Ints, Features]:
+    """Give the pairs whose weight might reach so many bits, with their features."""
+    by_levels = offers(classifier, "level_ceiling", "weight_ceiling")
+    if by_levels and hasattr(measure, "reaching") and (ceiling := classifier.level_ceiling()):
+        i, j, features = measure.reaching(i, j, ceiling[0], bits - ceiling[1])
+        return i, j, features
+    features = measure(i, j)
+    rows = np.flatnonzero(classifier.weight_ceiling(features) >= bits)
+    return i[rows], j[rows], {name: own[rows] for name, own in features.items()}
+
+
 def score_pairs(
     comparison: Comparison, model: Model, i: Ints, j: Ints, floor: float
 ) -> tuple[Ints, Ints, Floats]:
     """Give the log likelihood ratios, or a plain classifier's log odds, that reach the floor."""
-    features = comparison.features(i, j) if len(i) else {}
     if len(i) and model.posterior is not None and has_ceiling(model.classifier):
-        rows = np.flatnonzero(model.classifier.weight_ceiling(features) >= floor * BITS)
-        i, j, features = i[rows], j[rows], {name: own[rows] for name, own in features.items()}
+        i, j, features = _reaching(comparison.features, model.classifier, i, j, floor * BITS)
+    else:
+        features = comparison.features(i, j) if len(i) else {}
     if not len(i):
         return i, j, np.zeros(0)
     frame = comparison.frame(i, j, features)

@@ -39,13 +39,20 @@ def _counts(statistics: FieldStatistics, coded: Coded) -> Floats:
 
 
 class PairCodes(dict["BoundField", tuple[Ints, Ints]]):
-    """Each field's codes for some pairs of rows, fetched once however many fields ask."""
+    """Each field's codes for some pairs of rows, fetched once, and the ``levels`` known so far."""
 
     def __init__(self, i: Ints, j: Ints):
         self.i, self.j = i, j
+        self.levels: dict[BoundField, Ints] = {}
 
     def __missing__(self, field: "BoundField") -> tuple[Ints, Ints]:
         return self.setdefault(field, (field.left.take(self.i), field.right.take(self.j)))
+
+    def take(self, rows: Ints) -> "PairCodes":
+        some = PairCodes(self.i.take(rows), self.j.take(rows))
+        some.update({field: (a.take(rows), b.take(rows)) for field, (a, b) in self.items()})
+        some.levels = {field: level.take(rows) for field, level in self.levels.items()}
+        return some
 
 
 class BoundField:
@@ -54,6 +61,7 @@ class BoundField:
         counts = _counts(statistics, coded)
         self._share = frequencies(counts, statistics.rows, scale).astype(np.float32)
         self._share[-1] = 1  # for missing values, whose results are overwritten
+        self._rarest = self._share.min()
         self._neighbours = np.array([statistics.neighbours[name] for name in scale.m], np.float32)
         coded, self._values = coded.without(statistics.placeholders), coded.values[:-1]
         # Narrow codes are likelier to be in the cache when the pairs ask for them at random.
@@ -117,28 +125,74 @@ class BoundField:
 
     def compare(self, codes: PairCodes) -> tuple[Ints, Floats]:
         """Return each pair's level and u-probability; -1 and NaN where a value is missing."""
-        (a, b), size = codes[self], len(self._share)
-        if self._others or self._calls_functions or size**2 > len(a):
-            elsewhere = (
-                (recode.take(codes[other][1]), recode.take(codes[other][0]), share)
-                for other, recode, share in self._others
-            )
-            # Indexing is fastest with take, and with indices of the machine's own width.
-            return self._of_values(a.astype(np.intp), b.astype(np.intp), elsewhere)
-        if self._table is None:  # a sex or an age has fewer pairs of values than there are pairs
-            every = np.arange(-1, size - 1)
-            self._table = self._of_values(every.repeat(size), np.tile(every, size), ())
-        places = (a.astype(np.int32) * size + b + (size + 1)).astype(np.intp)
-        return self._table[0].take(places), self._table[1].take(places)
+        a, b = codes[self]
+        if table := self._table_for(len(a)):
+            places = self._places(a, b)
+            return table[0].take(places), table[1].take(places)
+        # Indexing is fastest with take, and with indices of the machine's own width.
+        a, b = a.astype(np.intp), b.astype(np.intp)
+        level = codes.levels.pop(self) if self in codes.levels else self._levels(a, b)
+        elsewhere = (
+            (recode.take(codes[other][1]), recode.take(codes[other][0]), share)
+            for other, recode, share in self._others
+        )
+        return self._with_chances(a, b, level, elsewhere)
 
-    def _of_values(
-        self, a: Ints, b: Ints, elsewhere: Iterable[tuple[Ints, Ints, Floats]]
+    def ceiling(self, codes: PairCodes, m: Floats | None) -> Floats:
+        """Bound each pair's match weight from its level, more quickly than its u is found."""
+        a, b = codes[self]
+        if m is None:
+            bits: Floats = np.zeros(len(a) if self._others else 1, np.float32)
+        elif table := self._table_for(len(a)):
+            return self._most_bits(m, *table).take(self._places(a, b))
+        else:
+            level = codes.levels[self] = self._levels(a, b)
+            every, top = np.append(np.arange(len(m)), -1), len(m) - 1
+            bits = self._most_bits(m, every, self._neighbours[every] + self._rarest).take(level)
+            equal = np.flatnonzero(level == top)
+            rarer = np.minimum(self._share.take(a.take(equal)), self._share.take(b.take(equal)))
+            bits[equal] = self._most_bits(m, np.array([top]), rarer)
+        # The other column does the same, which covers this one's values on the right.
+        for other, recode, _ in self._others:
+            bits[(a == recode.take(codes[other][1])) & (a >= 0)] = np.inf
+        return bits
+
+    def _most_bits(self, m: Floats, level: Ints, u: Floats) -> Floats:
+        """Give the weights at these u-probabilities, if all that may lower them did."""
+        u = np.minimum(u, 1)
+        if self._distinctive is not None:
+            u = u / max([1, *self.scale.rarity.values()])
+        if self._parent is not None:
+            u = np.minimum(u, u * self._parent[1][level] + self._parent[2][level])
+        with np.errstate(divide="ignore"):
+            bits: Floats = np.log2(m.astype(np.float32)[level] / u)
+        return np.where(level < 0, 0, np.maximum(bits, 0) if self._sources else bits)
+
+    def _table_for(self, pairs: int) -> tuple[Ints, Floats] | None:
+        """A sex or an age has fewer pairs of values than there are pairs to compare."""
+        size = len(self._share)
+        if self._table is None and size**2 <= pairs and not (self._others or self._calls_functions):
+            every = np.arange(-1, size - 1)
+            a, b = every.repeat(size), np.tile(every, size)
+            self._table = self._with_chances(a, b, self._levels(a, b), ())
+        return self._table
+
+    def _places(self, a: Ints, b: Ints) -> Ints:
+        size = len(self._share)
+        return (a.astype(np.int32) * size + b + (size + 1)).astype(np.intp)
+
+    def _levels(self, a: Ints, b: Ints) -> Ints:
+        present = (a | b) >= 0
+        level = present * np.int8(len(self._neighbours)) - np.int8(1)
+        differ = np.flatnonzero((a != b) & present)
+        x, y = (own.take(differ).astype(np.intp, copy=False) for own in (a, b))
+        level[differ] = self._compare(x, y)
+        return level
+
+    def _with_chances(
+        self, a: Ints, b: Ints, level: Ints, elsewhere: Iterable[tuple[Ints, Ints, Floats]]
     ) -> tuple[Ints, Floats]:
-        missing = (a | b) < 0
-        level = np.full(len(a), len(self._neighbours) - 1, np.int8)
-        level[missing] = -1
-        differ = np.flatnonzero((a != b) & ~missing)
-        level[differ] = self._compare(a.take(differ), b.take(differ))
+        missing = level < 0
         c, u, other = self._neighbours.take(level), self._share.take(a), self._share.take(b)
         u += c
         other += c

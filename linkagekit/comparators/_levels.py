@@ -5,13 +5,15 @@ from dataclasses import dataclass, field
 from types import MappingProxyType
 from typing import ClassVar, cast
 
+import numpy as np
+
 from linkagekit._columns.declared import Fields, KindLike, fields_for
 from linkagekit._columns.roles import are_people
 from linkagekit._read_only import ReadOnlyDict
 from linkagekit._stages.comparing import Features, Measure
 from linkagekit._stages.words import Tokens, learn_words, word_columns
 from linkagekit._storage import storable
-from linkagekit._support import Ints
+from linkagekit._support import Floats, Ints
 from linkagekit.comparators._base import TableComparator
 from linkagekit.comparators._bound_field import BoundField, Dependence, PairCodes
 from linkagekit.comparators._dependence import learn_dependence
@@ -128,12 +130,29 @@ class Levels(TableComparator):
                     own.look_also_in(other)
         if self.alone_ is not None:
             fields[self.alone_].identify_alone()
-        whole = word_measure(self.words_, tables) if self.words_ else None
+        return _Bound(fields, word_measure(self.words_, tables) if self.words_ else None)
 
-        def measure(i: Ints, j: Ints) -> Features:
-            codes = PairCodes(i, j)
-            parts = (own.features(column, codes) for column, own in fields.items())
-            found = {name: feature for part in parts for name, feature in part.items()}
-            return found | whole(i, j) if whole else found
 
-        return measure
+@dataclass(frozen=True)
+class _Bound:
+    fields: dict[str, BoundField]
+    words: Measure | None
+
+    def __call__(self, i: Ints, j: Ints) -> Features:
+        return self._features(PairCodes(i, j))
+
+    def _features(self, codes: PairCodes) -> Features:
+        parts = (own.features(column, codes) for column, own in self.fields.items())
+        found = {name: feature for part in parts for name, feature in part.items()}
+        return found | self.words(codes.i, codes.j) if self.words else found
+
+    def reaching(
+        self, i: Ints, j: Ints, m: Mapping[str, Floats], bits: float
+    ) -> tuple[Ints, Ints, Features]:
+        """Leave out pairs whose weights, under these m-probabilities, can't sum to ``bits``."""
+        codes, total = PairCodes(i, j), np.zeros(len(i), np.float32)
+        with np.errstate(invalid="ignore"):  # infinite weights of both signs leave a pair in
+            for column, own in self.fields.items():
+                total += own.ceiling(codes, m.get(str(column)))
+        codes = codes.take(np.flatnonzero(~(total < bits)))
+        return codes.i, codes.j, self._features(codes)

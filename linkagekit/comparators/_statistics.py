@@ -124,37 +124,40 @@ def learn_field(tables: Tables, column: str, kind: KindLike) -> FieldStatistics:
     placeholders = tables.placeholders(column, kind)
     hashes = pd.util.hash_array(counted.values, categorize=False)
     real = ~np.isin(hashes, pd.util.hash_array(np.array(placeholders, dtype=object)))
-    order = np.argsort(hashes)
-    order = order[real[order]]
-    values, seen, weight = counted.values[order], counted.pooled[order], counted.weights[order]
-    pooled = seen * weight
+    values, seen, weight = counted.values[real], counted.pooled[real], counted.weights[real]
+    # Draws and stored values go by this order. Text is read several times faster as it lies.
+    order, pooled = np.argsort(hashes[real]), seen * weight
     scale = rules.scale(values, pooled, counted.right is None)
     rows = max(int(pooled.sum()), 2)
     sides = [pooled, pooled]
     if counted.right is not None:
-        sides = [counted.left[order] * weight, counted.right[order] * weight]
+        sides = [counted.left[real] * weight, counted.right[real] * weight]
     share = frequencies(np.maximum(pooled, 2.0), rows, scale)
-    neighbours = dict(zip(scale.m, _neighbours(scale, values, share, *sides).tolist(), strict=True))
+    found = _neighbours(scale, values, share, order, *sides)
+    neighbours = dict(zip(scale.m, found.tolist(), strict=True))
     grouped = rules.grouped and counted.right is not None and len(values) <= _MOST_GROUPS
-    few = slice(None if grouped else 0)
+    few = order[: None if grouped else 0]
     groups = values[few], np.stack([side[few] for side in sides])
+    floor = max(counted.floor, 2)
+    stored = order if scale.several else order[seen[order] > floor]
+    values, seen = values[stored], seen[stored]
     if scale.several:
         sizes, codes, members = split_members(values)
         values, seen = members, np.bincount(codes, np.repeat(seen, sizes), len(members)).astype(int)
-    counts = Counts.of(values, seen, max(counted.floor, 2))
+    counts = Counts.of(values, seen, floor)
     return FieldStatistics(kind, scale, counts, rows, neighbours, placeholders, *groups)
 
 
-def _neighbours(scale: Scale, values: Strings, share: Floats, left: Ints, right: Ints) -> Floats:
+def _neighbours(
+    scale: Scale, values: Strings, share: Floats, order: Ints, left: Ints, right: Ints
+) -> Floats:
     """Choose each level's c so that, over random pairs, its likelihood ratio averages m."""
     neighbours = np.zeros(len(scale.levels))
     if not (left.any() and right.any()):
         return neighbours + 1
     rng = np.random.default_rng(0)
     draws = int(min(_RANDOM_PAIRS, 4 * left.sum() * right.sum() + 100))
-    drawn = [
-        np.repeat(np.arange(len(n)), rng.multinomial(draws, n / n.sum())) for n in (left, right)
-    ]
+    drawn = [np.repeat(order, rng.multinomial(draws, n[order] / n.sum())) for n in (left, right)]
     used, codes = np.unique(np.stack([drawn[0], rng.permutation(drawn[1])]), return_inverse=True)
     a, b = codes.reshape(2, -1)
     a, b, share = a[a != b], b[a != b], share[used]

@@ -5,11 +5,11 @@ import threading
 from collections.abc import Hashable, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from linkagekit._columns.declared import Fields, kind_key
 from linkagekit._columns.frames import as_records, require_columns
+from linkagekit._strings.distinct import number_texts
 from linkagekit._support import Ints, Strings
 from linkagekit._values.order import content_order
 from linkagekit.fields import Kind, as_kind
@@ -97,8 +97,8 @@ class PreparedTable:
 
     def _read(self, column: str, kind: str | Kind) -> tuple[Ints, Strings]:
         codes, values = as_kind(kind, column=column).read(self.frame[column], self._style(kind))
-        merged, distinct = pd.factorize(values)
-        return merged.astype(np.int32)[codes], np.append(distinct, [None])
+        merged, distinct = number_texts(values)
+        return merged.take(codes), distinct
 
     def _view(
         self, frame: pd.DataFrame, names: Mapping[str, str], rows: Ints | None = None

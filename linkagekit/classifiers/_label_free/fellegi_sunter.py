@@ -126,8 +126,11 @@ class FellegiSunter:
 
     def match_weights(self, X: Any) -> pd.DataFrame:
         """Give each field's evidence in bits. With the prior, they sum to the log2 odds."""
-        terms: pd.DataFrame = pd.DataFrame(self._terms(as_features(X)), dtype=float) / np.log(2)
-        return terms.set_axis(X.index) if isinstance(X, pd.DataFrame) else terms
+        terms = self._terms(as_features(X))
+        bits = np.array([*terms.values()], float)
+        bits /= np.log(2)
+        index = X.index if isinstance(X, pd.DataFrame) else None
+        return pd.DataFrame(bits.T, index, [*terms], copy=False)
 
     def match_levels(self, X: Any) -> pd.DataFrame:
         """Name each field's level, or ``"missing"``."""
@@ -144,8 +147,21 @@ class FellegiSunter:
             return np.asarray(sum(self._terms(features).values()) / np.log(2) + 2e-3)
         # Look-alikes only lower a weight.
         total = sum(np.log2(f.ratio(f.read(features))) for f in self._fitted_fields())
+        return np.asarray(total + np.float32(self._most_added()))
+
+    def _most_added(self) -> float:
         lift = sum(float(lifts.max()) for lifts in self.lifts_.values()) / np.log(2)
-        return np.asarray(total + np.float32(lift + 2e-3))  # the margin is for single precision
+        return float(lift + 2e-3)  # the margin is for single precision
+
+    def level_ceiling(self) -> tuple[dict[str, Floats], float] | None:
+        """Give each field's m-probabilities, and the most bits that a pair gains beyond m / u.
+
+        It is None if the weights are not of that form.
+        """
+        fields = self._fitted_fields()
+        if self.regression_ is not None or any(field.u is not None for field in fields):
+            return None
+        return {field.name: field.m for field in fields if field.counts}, self._most_added()
 
     def predict_proba(self, X: Any) -> Floats:
         """Give each pair's probabilities of non-match and match, with no regard to its rivals."""
