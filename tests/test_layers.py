@@ -14,6 +14,7 @@ PACKAGE = Path(linkagekit.__file__).parent
 LAYERS = [
     ["errors"],
     ["_read_only", "_support"],
+    ["_threads"],
     ["_clients", "_html", "_intervals", "_pairs", "_parts", "_plotting", "_storage"],
     ["_learning", "_strings"],
     ["_values"],

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from linkagekit import _support
+from linkagekit import _support, _threads
 from linkagekit.errors import InputError, LinkagekitWarning, MissingExtraError
 from linkagekit.records import normalise
 
@@ -26,7 +26,7 @@ def test_suggestions():
 def test_limits_are_inclusive():
     assert [_support.check_share(value, "rate") for value in (0, np.float32(1))] == [0, 1]
     assert _support.check_count(np.int8(0), "size", minimum=0) == 0
-    assert _support.worker_count(3) == 3
+    assert _threads.worker_count(3) == 3
 
 
 @pytest.mark.parametrize("value", [-1, 1.5, float("nan"), True, "1", None])
@@ -38,7 +38,7 @@ def test_bad_numbers_are_named(check, value):
 
 def test_other_bad_options_are_named():
     with pytest.raises(InputError, match="n_jobs"):
-        _support.worker_count(0)
+        _threads.worker_count(0)
     with pytest.raises(InputError, match=r"split can't be 'x'.*\['pair'\]"):
         _support.check_choice("x", "split", ["pair"])
 

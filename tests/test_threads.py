@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import linkagekit as lk
 from linkagekit import _support
-from linkagekit._support import in_threads, thread_limit, threads_allowed, worker_count
+from linkagekit._threads import in_threads, thread_limit, threads_allowed, worker_count
 
 
 def pool_sizes():

@@ -19,7 +19,8 @@ from typing import TypeVar
 import numpy as np
 
 from linkagekit._pairs.ids import pair_keys, unpack_keys
-from linkagekit._support import Floats, Ints, in_threads
+from linkagekit._support import Floats, Ints
+from linkagekit._threads import in_threads
 
 ROUNDS = 20
 _LARGEST_LOG = 300.0

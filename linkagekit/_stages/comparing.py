@@ -9,7 +9,8 @@ import pandas as pd
 from linkagekit._columns.declared import KindLike
 from linkagekit._pairs.candidates import CHUNK
 from linkagekit._parts import offers
-from linkagekit._support import Floats, Ints, in_threads, progress_bar
+from linkagekit._support import Floats, Ints, progress_bar
+from linkagekit._threads import in_threads
 from linkagekit._values.as_of import Day
 from linkagekit.errors import InputError
 from linkagekit.records import Tables

@@ -7,7 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from linkagekit._strings.ngrams import cosines
-from linkagekit._support import Floats, Ints, in_threads
+from linkagekit._support import Floats, Ints
+from linkagekit._threads import in_threads
 
 _ROWS_VISITED = 2_000_000
 _SHORTLIST = 3

@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 from scipy import sparse
 
-from linkagekit._support import Floats, Ints, Strings, in_threads
+from linkagekit._support import Floats, Ints, Strings
+from linkagekit._threads import in_threads
 
 BITS = 18
 _LONGEST = 2000

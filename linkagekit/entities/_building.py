@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from linkagekit._support import Ints, progress_bar, thread_limit
+from linkagekit._support import Ints, progress_bar
+from linkagekit._threads import thread_limit
 from linkagekit.entities._answers import write_decisions, write_labels
 from linkagekit.entities._changes import Changes
 from linkagekit.entities._clustering import best_attempt, doubts_of

@@ -11,7 +11,8 @@ import pandas as pd
 from linkagekit._pipeline.model import check_option_names
 from linkagekit._pipeline.survivorship import Merged, merge_records, without_stand_ins
 from linkagekit._storage import PathLike
-from linkagekit._support import check_count, check_optional, check_share, suggest, thread_limit
+from linkagekit._support import check_count, check_optional, check_share, suggest
+from linkagekit._threads import thread_limit
 from linkagekit.entities import _adding, _building, _removing
 from linkagekit.entities._answers import write_decisions
 from linkagekit.entities._changes import Changes, no_changes

@@ -10,14 +10,8 @@ from linkagekit._columns.frames import require_columns
 from linkagekit._stages.comparing import with_as_of
 from linkagekit._stages.linking import check_whole_linker
 from linkagekit._storage import PathLike
-from linkagekit._support import (
-    check_choice,
-    check_count,
-    progress_bar,
-    threads_allowed,
-    warn,
-    within_n_jobs,
-)
+from linkagekit._support import check_choice, check_count, progress_bar, warn
+from linkagekit._threads import threads_allowed, within_n_jobs
 from linkagekit._values.as_of import Day
 from linkagekit.blockers import Blocker
 from linkagekit.classifiers import RandomForest, as_classifier

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from joblib import Parallel, delayed
 
 from linkagekit._clients import check_client
-from linkagekit._support import thread_limit
+from linkagekit._threads import thread_limit
 
 K = TypeVar("K", bound=Hashable)
 Notes = list[tuple[str, type[Warning]]]

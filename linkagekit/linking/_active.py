@@ -12,7 +12,8 @@ from linkagekit._pairs.evidence import NO_ANSWERS
 from linkagekit._pairs.ids import pair_keys, unpack_keys
 from linkagekit._parts import check_part, clone_part
 from linkagekit._stages.classifying import gives_weights
-from linkagekit._support import Ints, check_count, thread_limit
+from linkagekit._support import Ints, check_count
+from linkagekit._threads import thread_limit
 from linkagekit.errors import InputError
 from linkagekit.linking import _workflow
 from linkagekit.linking._linker import Linker

@@ -11,7 +11,7 @@ from linkagekit._pipeline.alignment.recipes import describe, with_sources
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._stages.foreign import from_keras
 from linkagekit._storage import PathLike, load_object, save_object, storable
-from linkagekit._support import within_n_jobs
+from linkagekit._threads import within_n_jobs
 from linkagekit.blockers import Blocker
 from linkagekit.classifiers import KerasClassifier
 from linkagekit.comparators import Comparator

@@ -20,14 +20,8 @@ from linkagekit._stages.levels import (
     likelihood_ratios,
     statistics_of,
 )
-from linkagekit._support import (
-    Floats,
-    Ints,
-    NeedsLabelsError,
-    NoCandidatesError,
-    in_threads,
-    threads_allowed,
-)
+from linkagekit._support import Floats, Ints, NeedsLabelsError, NoCandidatesError
+from linkagekit._threads import in_threads, threads_allowed
 from linkagekit.classifiers import Context
 from linkagekit.linking._backend import Training
 

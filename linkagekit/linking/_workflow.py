@@ -15,7 +15,8 @@ from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import weigh
 from linkagekit._stages.classifying import gives_weights, is_label_free
 from linkagekit._stages.fitting import fit_stage
-from linkagekit._support import check_count, check_share, within_n_jobs
+from linkagekit._support import check_count, check_share
+from linkagekit._threads import within_n_jobs
 from linkagekit.blockers import Automatic, as_blocker
 from linkagekit.classifiers import LookAlike, as_classifier
 from linkagekit.comparators import Levels, as_comparator

@@ -10,7 +10,8 @@ from linkagekit._columns.declared import check_fields, fields_for, kind_key
 from linkagekit._columns.frames import require_columns
 from linkagekit._pairs.blocks import Trial, joint_codes, try_blocks
 from linkagekit._pairs.ids import check_pairs, make_pairs, row_positions
-from linkagekit._support import Ints, in_threads
+from linkagekit._support import Ints
+from linkagekit._threads import in_threads
 from linkagekit.errors import InputError
 from linkagekit.fields import Kind, as_kind, infer_kind
 from linkagekit.records._coded import Coded, ValueCounts

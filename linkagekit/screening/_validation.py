@@ -11,17 +11,8 @@ from sklearn.model_selection import RepeatedStratifiedKFold
 
 from linkagekit._learning.settings import candidates
 from linkagekit._parts import clone_part
-from linkagekit._support import (
-    Bools,
-    Floats,
-    Ints,
-    check_count,
-    in_threads,
-    progress_bar,
-    suggest,
-    thread_limit,
-    warn,
-)
+from linkagekit._support import Bools, Floats, Ints, check_count, progress_bar, suggest, warn
+from linkagekit._threads import in_threads, thread_limit
 from linkagekit.errors import DataWarning, InputError
 from linkagekit.screening._papers import as_papers, read_labels, side_values, titles_and_abstracts
 from linkagekit.screening._recipe import Recipe, title_mask

@@ -10,7 +10,7 @@ from scipy.optimize import linear_sum_assignment
 
 from linkagekit import resolvers
 from linkagekit._pairs.competition import Contest
-from linkagekit._support import thread_limit
+from linkagekit._threads import thread_limit
 from linkagekit.errors import InputError
 
 IDS = pd.RangeIndex(6)

@@ -10,7 +10,8 @@ from threadpoolctl import threadpool_limits
 from linkagekit._learning.settings import check_positive
 from linkagekit._learning.trees import Trees
 from linkagekit._storage import storable
-from linkagekit._support import Floats, Ints, check_count, worker_count
+from linkagekit._support import Floats, Ints, check_count
+from linkagekit._threads import worker_count
 from linkagekit.classifiers._supervised.base import Supervised
 
 

@@ -10,7 +10,8 @@ from linkagekit._learning.settings import candidates
 from linkagekit._learning.trees import Trees
 from linkagekit._learning.tuning import TUNINGS, ten_fold_choice
 from linkagekit._storage import storable
-from linkagekit._support import Floats, Ints, check_choice, check_count, worker_count
+from linkagekit._support import Floats, Ints, check_choice, check_count
+from linkagekit._threads import worker_count
 from linkagekit.classifiers._supervised.base import Supervised
 
 _TRIAL_TREES = 25

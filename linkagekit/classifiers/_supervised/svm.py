@@ -12,7 +12,8 @@ from sklearn.svm import SVC
 from linkagekit._learning.settings import candidates, check_positive
 from linkagekit._learning.tuning import TUNINGS, platt, stratified_folds, ten_fold_choice
 from linkagekit._storage import storable
-from linkagekit._support import Floats, Ints, check_choice, thread_limit
+from linkagekit._support import Floats, Ints, check_choice
+from linkagekit._threads import thread_limit
 from linkagekit.classifiers._supervised.base import Supervised
 from linkagekit.classifiers._supervised.scaling import Standardiser
 

@@ -14,7 +14,8 @@ from linkagekit._pipeline.must_agree import bind_must_agree
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.blocking import candidates_of
 from linkagekit._stages.classifying import has_ceiling
-from linkagekit._support import Floats, Ints, in_threads, progress_bar
+from linkagekit._support import Floats, Ints, progress_bar
+from linkagekit._threads import in_threads
 from linkagekit.entities._matching.candidates import (
     completing,
     distinct_pairs,

@@ -16,7 +16,8 @@ from linkagekit._pairs.ids import pair_keys, unordered_keys
 from linkagekit._pipeline.model import Model, Settings
 from linkagekit._pipeline.scoring import Comparison, score_pairs
 from linkagekit._stages.classifying import has_ceiling, reconciled
-from linkagekit._support import Floats, Ints, in_threads, progress_bar
+from linkagekit._support import Floats, Ints, progress_bar
+from linkagekit._threads import in_threads
 from linkagekit.errors import InputError
 
 T = TypeVar("T")
