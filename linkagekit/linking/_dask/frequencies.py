@@ -17,7 +17,7 @@ from linkagekit.records import ValueCounts
 
 MOST_VALUES = 200_000
 _VALUES = 1_000_000  # in one partition, at most
-_COUNTED = empty({"key": "uint64", "field": "int16", "value": TEXT, "left": int, "right": int})
+_COUNTED = {"key": "uint64", "field": "int16", "value": TEXT, "left": int, "right": int}
 
 
 def _counted(
@@ -71,10 +71,10 @@ def count_values(tables: PartitionedTables, kinds: list[tuple[str, KindLike]]) -
     """Count every value on the workers; fetch the commonest, and a sample to stand for the rest."""
     cluster = tables.cluster
     count = partial(_counted, layout=tables.layout, kinds=kinds)
-    sides = [each(count, _COUNTED, frame, side) for side, frame in enumerate(tables.frames)]
+    sides = [each(count, empty(_COUNTED), frame, side) for side, frame in enumerate(tables.frames)]
     partitions = cluster.partitions(sum(tables.lengths) * len(kinds), _VALUES)
     counted = shuffle(stacked(sides), "key", partitions)
-    counted = cluster.hold(each(_summed, _COUNTED, counted), "Counting values")
+    counted = cluster.hold(each(_summed, empty(_COUNTED), counted), "Counting values")
     spectra = cluster.collect(counted, partial(_spectra, fields=len(kinds)))
     limits = [*map(_limits, zip(*spectra, strict=True))]
     chosen = pd.concat(cluster.collect(counted, partial(_chosen, limits=limits)))
