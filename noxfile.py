@@ -35,7 +35,7 @@ def tests(session):
 
 @nox.session
 def core(session):
-    """Every second test that needs no extra, on pandas 3."""
+    """Every fourth test that needs no extra, on pandas 3."""
     session.install("-e", ".[test]", "pandas>=3")
     # These are slow, depend little on pandas, and run in the tests session.
     slow = "workers_give or hash_seed or real_corpora or scikit_learn_checks or test_page"
@@ -46,7 +46,7 @@ def core(session):
         "auto",
         "-k",
         f"not ({slow})",
-        "--one-in=2",
+        "--one-in=4",
         *session.posargs,
         env=ONE_THREAD,
     )

@@ -19,7 +19,7 @@ def test_rows_that_are_taken_keep_their_ids_values_and_codes(copied, monkeypatch
     table.column("surname", "surname")
     taken = table.take(np.array([3, 0, 2]))
     expected = frame.iloc[[3, 0, 2]].copy()
-    frame.sort_values("surname", inplace=True, ascending=False)
+    frame["surname"], frame.index = "Changed", list("wxyz")
     codes, values = taken.column("surname", "surname")
     assert values[codes].tolist() == ["ng", "li", None]
     assert Tables(taken).pairs(np.array([0]), np.array([1])).tolist() == [("d", "a")]
